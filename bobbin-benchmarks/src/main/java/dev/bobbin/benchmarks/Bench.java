@@ -1,0 +1,145 @@
+package dev.bobbin.benchmarks;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import org.openjdk.jmh.runner.RunnerException;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** The {@code ./bench} command. */
+@Command(
+    name = "bench",
+    description = "Times Bobbin beside other pools. Run it on a machine that is otherwise idle.")
+@SuppressWarnings("NullAway.Init") // picocli sets the fields.
+public final class Bench implements Callable<Integer> {
+  @Spec CommandSpec spec;
+
+  @Parameters(paramLabel = "FILTER", description = "Runs the workloads whose name contains one.")
+  List<String> filters = new ArrayList<>();
+
+  @Option(names = "--quick", description = "One short trial each instead of three longer ones.")
+  boolean quick;
+
+  @Option(names = "--pools", split = ",", description = "Some of: ${COMPLETION-CANDIDATES}.")
+  Set<Contender> pools = EnumSet.allOf(Contender.class);
+
+  @Option(names = "--scale", description = "Multiplies the size of a batch. Default: 1.")
+  double scale = 1;
+
+  @Option(names = "--cores", description = "Sizes the pools as for this many. Default: all.")
+  int cores = Runtime.getRuntime().availableProcessors();
+
+  @Option(names = "--chart", description = "Where the SVG chart goes. Default: ${DEFAULT-VALUE}.")
+  Path chart = Path.of(System.getProperty("bobbin.root", ""), "target", "bench.svg");
+
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      description = "Shows this text.")
+  boolean help;
+
+  public static void main(String[] args) {
+    System.exit(command().execute(args));
+  }
+
+  static CommandLine command() {
+    return new CommandLine(new Bench()).setCaseInsensitiveEnumValuesAllowed(true);
+  }
+
+  @Override
+  public Integer call() throws RunnerException, IOException {
+    List<Workload> workloads = chosenWorkloads();
+    Files.createDirectories(chart.toAbsolutePath().resolveSibling(""));
+    List<Standing> standings = measure(workloads);
+    String machine =
+        Tables.format(
+            "JDK %d, %d %s cores",
+            Runtime.version().feature(),
+            Runtime.getRuntime().availableProcessors(),
+            System.getProperty("os.arch"));
+    section(machine + ". Ratio: the best peer's cost over Bobbin's", Tables.summary(standings));
+    section("Cost in ns", Tables.costs(standings));
+    section("Bytes allocated per task, the workload's own included", Tables.allocation(standings));
+    section("On a user's queue: the JDK pool's cost over Bobbin's", Tables.dropIns(standings));
+    spec.commandLine()
+        .getOut()
+        .printf(
+            "An empty pool of capacity 1,000,000 retains at most %,d bytes.%n",
+            Footprint.emptyPool());
+    Files.writeString(chart, Chart.draw(standings, machine));
+    spec.commandLine().getErr().println("Chart: " + chart);
+    return 0;
+  }
+
+  private List<Workload> chosenWorkloads() {
+    if (cores < 1 || !(scale > 0)) {
+      throw new ParameterException(
+          spec.commandLine(),
+          "--cores and --scale must be positive, but are " + cores + " and " + scale);
+    }
+    List<Workload> all = Workload.all(cores, scale);
+    List<Workload> chosen = all.stream().filter(this::matches).toList();
+    if (chosen.isEmpty()) {
+      throw new ParameterException(
+          spec.commandLine(),
+          "No workload matches "
+              + filters
+              + ". There are: "
+              + String.join(", ", all.stream().map(Workload::name).toList()));
+    }
+    return chosen;
+  }
+
+  private boolean matches(Workload workload) {
+    return filters.isEmpty()
+        || filters.stream()
+            .anyMatch(filter -> workload.name().contains(filter.strip().toLowerCase(Locale.ROOT)));
+  }
+
+  private List<Standing> measure(List<Workload> workloads) throws RunnerException {
+    int repeats = quick ? 1 : 3;
+    int total = repeats * workloads.stream().mapToInt(each -> entrants(each).size()).sum();
+    int done = 0;
+    List<Standing> standings = workloads.stream().map(Standing::new).toList();
+    for (Standing standing : standings) {
+      // Contenders take turns, so that a slow spell of the machine does not fall on one of them.
+      for (int repeat = 0; repeat < repeats; repeat++) {
+        for (Contender contender : entrants(standing.workload)) {
+          Trial trial = Trial.run(standing.workload, contender, quick ? 500 : 1_000);
+          standing.add(contender, trial);
+          done++;
+          spec.commandLine()
+              .getErr()
+              .printf(
+                  "[%3d/%d] %-17s %-19s %9s ns%n",
+                  done,
+                  total,
+                  standing.workload.name(),
+                  contender.label,
+                  Tables.figure(trial.nanos()));
+        }
+      }
+    }
+    return standings;
+  }
+
+  private List<Contender> entrants(Workload workload) {
+    return workload.contenders().stream().filter(pools::contains).toList();
+  }
+
+  private void section(String title, String table) {
+    spec.commandLine().getOut().printf("%s%n%n%s%n", title, table);
+  }
+}

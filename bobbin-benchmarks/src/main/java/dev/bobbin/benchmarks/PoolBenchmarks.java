@@ -1,0 +1,245 @@
+package dev.bobbin.benchmarks;
+
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import org.openjdk.jmh.annotations.AuxCounters;
+import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.Level;
+import org.openjdk.jmh.annotations.Param;
+import org.openjdk.jmh.annotations.Scope;
+import org.openjdk.jmh.annotations.Setup;
+import org.openjdk.jmh.annotations.State;
+import org.openjdk.jmh.annotations.TearDown;
+import org.openjdk.jmh.infra.Blackhole;
+
+/** The timed code. Each method is one round of {@link #batch} tasks, and waits for the last. */
+@State(Scope.Benchmark)
+@SuppressWarnings("NullAway.Init") // JMH sets the fields.
+public class PoolBenchmarks {
+  static final int CHAINS = 16;
+
+  /** About 0.7 µs on the machine of docs/performance.md. */
+  private static final int SMALL_WORK_TOKENS = 400;
+
+  private static final long MILLISECOND = TimeUnit.MILLISECONDS.toNanos(1);
+
+  @Param("BOBBIN")
+  public Contender contender;
+
+  @Param("2")
+  public int threads;
+
+  @Param("10000")
+  public int batch;
+
+  private Contender.Open pool;
+  private Executor executor;
+
+  @Setup
+  public void open() throws Exception {
+    pool = contender.open(threads);
+    executor = pool.executor();
+  }
+
+  @TearDown
+  public void close() throws Exception {
+    pool.closer().close();
+  }
+
+  @Benchmark
+  public void flood() throws InterruptedException {
+    CountDownLatch left = new CountDownLatch(batch);
+    executeBatch(left::countDown, left);
+  }
+
+  @Benchmark
+  public void smallWork() throws InterruptedException {
+    CountDownLatch left = new CountDownLatch(batch);
+    executeBatch(
+        () -> {
+          Blackhole.consumeCPU(SMALL_WORK_TOKENS);
+          left.countDown();
+        },
+        left);
+  }
+
+  @Benchmark
+  public int futures() throws Exception {
+    List<Future<Integer>> futures = new ArrayList<>(batch);
+    for (int i = 0; i < batch; i++) {
+      futures.add(pool.submitter().apply(() -> 1));
+    }
+    int sum = 0;
+    for (Future<Integer> future : futures) {
+      sum += future.get();
+    }
+    return sum;
+  }
+
+  @Benchmark
+  public int roundTrip() throws Exception {
+    return pool.submitter().apply(() -> 1).get();
+  }
+
+  @Benchmark
+  public int crowded(Crowd unused) throws Exception {
+    return roundTrip();
+  }
+
+  @Benchmark
+  public void chains() {
+    CompletableFuture<Boolean> go = new CompletableFuture<>();
+    CompletableFuture<?>[] ends = new CompletableFuture<?>[CHAINS];
+    for (int chain = 0; chain < CHAINS; chain++) {
+      CompletableFuture<Boolean> stage = go;
+      for (int i = chain; i < batch; i += CHAINS) {
+        stage = stage.thenApplyAsync(value -> !value, executor);
+      }
+      ends[chain] = stage;
+    }
+    go.complete(true);
+    CompletableFuture.allOf(ends).join();
+  }
+
+  @Benchmark
+  public void mixed() throws InterruptedException {
+    CountDownLatch left = new CountDownLatch(batch);
+    Runnable quick = left::countDown;
+    Runnable slow = sleeper(left);
+    for (int i = 0; i < batch; i++) {
+      executor.execute(i % 100 == 0 ? slow : quick);
+    }
+    left.await();
+  }
+
+  @Benchmark
+  public void blocking() throws InterruptedException {
+    CountDownLatch left = new CountDownLatch(batch);
+    executeBatch(sleeper(left), left);
+  }
+
+  @Benchmark
+  public void rampUp(Ramp ramp) throws InterruptedException {
+    CountDownLatch started = new CountDownLatch(batch);
+    CompletableFuture<Boolean> release = ramp.release;
+    executeBatch(
+        () -> {
+          started.countDown();
+          release.join();
+        },
+        started);
+  }
+
+  @Benchmark
+  public void sparse(SparseTotals totals) throws InterruptedException {
+    long[] waits = new long[batch];
+    CountDownLatch left = new CountDownLatch(batch);
+    long cpuBefore = cpuNanosOfAllThreads();
+    for (int i = 0; i < batch; i++) {
+      int index = i;
+      long submitted = System.nanoTime();
+      executor.execute(
+          () -> {
+            waits[index] = System.nanoTime() - submitted;
+            left.countDown();
+          });
+      sleepOneMillisecond();
+    }
+    left.await();
+    totals.cpuNanos += (double) (cpuNanosOfAllThreads() - cpuBefore) / batch;
+    Arrays.sort(waits);
+    totals.waitNanos += (double) waits[batch / 2];
+    totals.rounds++;
+  }
+
+  private void executeBatch(Runnable task, CountDownLatch left) throws InterruptedException {
+    for (int i = 0; i < batch; i++) {
+      executor.execute(task);
+    }
+    left.await();
+  }
+
+  private static Runnable sleeper(CountDownLatch left) {
+    return () -> {
+      sleepOneMillisecond();
+      left.countDown();
+    };
+  }
+
+  /** In a loop, as a pool may leave a permit behind that would cut one park short. */
+  private static void sleepOneMillisecond() {
+    long end = System.nanoTime() + MILLISECOND;
+    for (long left = MILLISECOND; left > 0; left = end - System.nanoTime()) {
+      LockSupport.parkNanos(left);
+    }
+  }
+
+  private static long cpuNanosOfAllThreads() {
+    ThreadMXBean bean = ManagementFactory.getThreadMXBean();
+    return Arrays.stream(bean.getAllThreadIds()).map(bean::getThreadCpuTime).sum();
+  }
+
+  /** Threads that keep every core busy. */
+  @State(Scope.Benchmark)
+  public static class Crowd {
+    private volatile boolean dispersed;
+
+    @Setup
+    public void gather() {
+      for (int i = 0; i < Runtime.getRuntime().availableProcessors(); i++) {
+        new Thread(
+                () -> {
+                  while (!dispersed) {
+                    Blackhole.consumeCPU(SMALL_WORK_TOKENS);
+                  }
+                })
+            .start();
+      }
+    }
+
+    @TearDown
+    public void disperse() {
+      dispersed = true;
+    }
+  }
+
+  /** Holds the tasks of a round, then lets the threads go idle again, outside the timing. */
+  @State(Scope.Benchmark)
+  public static class Ramp {
+    private static final int SETTLE_MILLIS = 5;
+
+    CompletableFuture<Boolean> release = new CompletableFuture<>();
+
+    @TearDown(Level.Invocation)
+    public void settle() throws InterruptedException {
+      release.complete(true);
+      release = new CompletableFuture<>();
+      Thread.sleep(SETTLE_MILLIS);
+    }
+  }
+
+  /** Sums, over the rounds, of the CPU time per task and of the median wait. */
+  @State(Scope.Thread)
+  @AuxCounters(AuxCounters.Type.EVENTS)
+  public static class SparseTotals {
+    public double cpuNanos;
+    public double waitNanos;
+    public double rounds;
+
+    @Setup(Level.Iteration)
+    public void reset() {
+      cpuNanos = 0;
+      waitNanos = 0;
+      rounds = 0;
+    }
+  }
+}

@@ -1,0 +1,113 @@
+package dev.bobbin.benchmarks;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.BiFunction;
+import java.util.function.Predicate;
+
+/** The results as Markdown tables that also line up in a terminal. */
+final class Tables {
+  private Tables() {}
+
+  static String summary(List<Standing> standings) {
+    List<List<String>> rows = new ArrayList<>();
+    rows.add(
+        List.of(
+            "Workload", "Threads", "Bobbin ns", "Best peer", "Peer ns", "Ratio", "Target", "Met"));
+    for (Standing standing : standings) {
+      Workload workload = standing.workload;
+      rows.add(
+          List.of(
+              workload.name(),
+              String.valueOf(workload.threads()),
+              figure(standing.nanos(Contender.BOBBIN)),
+              standing.bestPeer().map(peer -> peer.label).orElse("-"),
+              figure(standing.bestPeer().map(standing::nanos).orElse(Double.NaN)),
+              ratio(standing.ratio()),
+              format("%.1fx", workload.target()),
+              verdict(standing)));
+    }
+    return render(rows);
+  }
+
+  static String costs(List<Standing> standings) {
+    return grid(
+        standings, contender -> true, (standing, contender) -> figure(standing.nanos(contender)));
+  }
+
+  static String allocation(List<Standing> standings) {
+    return grid(
+        standings,
+        contender -> !contender.isDropIn(),
+        (standing, contender) -> figure(standing.bytesPerTask(contender)));
+  }
+
+  static String dropIns(List<Standing> standings) {
+    return grid(
+        standings.stream().filter(each -> each.workload.kind() == Workload.Kind.LEAD).toList(),
+        Contender::isDropIn,
+        (standing, dropIn) -> ratio(standing.nanos(dropIn.replaced()) / standing.nanos(dropIn)));
+  }
+
+  static String ratio(double ratio) {
+    return Double.isNaN(ratio) ? "-" : format("%.2fx", ratio);
+  }
+
+  static String figure(double value) {
+    return Double.isNaN(value) ? "-" : format(value < 100 ? "%.1f" : "%,.0f", value);
+  }
+
+  static String format(String pattern, Object... values) {
+    return String.format(Locale.ROOT, pattern, values);
+  }
+
+  private static String verdict(Standing standing) {
+    if (Double.isNaN(standing.ratio())) {
+      return "-";
+    }
+    return standing.ratio() >= standing.workload.target() ? "yes" : "NO";
+  }
+
+  private static String grid(
+      List<Standing> standings,
+      Predicate<Contender> shown,
+      BiFunction<Standing, Contender, String> cell) {
+    List<Contender> columns =
+        Arrays.stream(Contender.values())
+            .filter(shown)
+            .filter(contender -> standings.stream().anyMatch(each -> each.has(contender)))
+            .toList();
+    List<List<String>> rows = new ArrayList<>();
+    rows.add(row("Workload", columns.stream().map(contender -> contender.label).toList()));
+    for (Standing standing : standings) {
+      List<String> cells = columns.stream().map(each -> cell.apply(standing, each)).toList();
+      rows.add(row(standing.workload.name(), cells));
+    }
+    return render(rows);
+  }
+
+  private static List<String> row(String first, List<String> rest) {
+    List<String> row = new ArrayList<>(rest);
+    row.add(0, first);
+    return row;
+  }
+
+  private static String render(List<List<String>> rows) {
+    List<String> pattern = new ArrayList<>();
+    List<String> rule = new ArrayList<>();
+    for (int i = 0; i < rows.get(0).size(); i++) {
+      int column = i;
+      int width = rows.stream().mapToInt(row -> row.get(column).length()).max().orElseThrow();
+      pattern.add("%" + (column == 0 ? "-" : "") + width + "s");
+      rule.add("-".repeat(width - 1) + (column == 0 ? "-" : ":"));
+    }
+    String line = "| " + String.join(" | ", pattern) + " |%n";
+    List<List<String>> ruled = new ArrayList<>(rows);
+    ruled.add(1, rule);
+    StringBuilder table = new StringBuilder();
+    ruled.forEach(row -> table.append(format(line, row.toArray())));
+    return table.toString();
+  }
+}

@@ -1,0 +1,65 @@
+package dev.bobbin.benchmarks;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.openjdk.jmh.annotations.Mode;
+import org.openjdk.jmh.profile.GCProfiler;
+import org.openjdk.jmh.results.RunResult;
+import org.openjdk.jmh.runner.Runner;
+import org.openjdk.jmh.runner.RunnerException;
+import org.openjdk.jmh.runner.options.OptionsBuilder;
+import org.openjdk.jmh.runner.options.TimeValue;
+import org.openjdk.jmh.runner.options.VerboseMode;
+
+/** One contender on one workload, measured in one fresh JVM. */
+record Trial(double nanos, double bytesPerTask) {
+  static Trial run(Workload workload, Contender contender, int millis) throws RunnerException {
+    RunResult result =
+        new Runner(
+                new OptionsBuilder()
+                    .include(PoolBenchmarks.class.getName() + "." + workload.method() + "$")
+                    .param("contender", contender.name())
+                    .param("threads", String.valueOf(workload.threads()))
+                    .param("batch", String.valueOf(workload.batch()))
+                    .threads(workload.submitters())
+                    .mode(Mode.Throughput)
+                    .timeUnit(TimeUnit.NANOSECONDS)
+                    .forks(1)
+                    .jvmArgsAppend(jvmArguments())
+                    .warmupIterations(2)
+                    .warmupTime(TimeValue.milliseconds(millis / 2))
+                    .measurementIterations(1)
+                    .measurementTime(TimeValue.milliseconds(millis))
+                    .addProfiler(GCProfiler.class)
+                    .shouldFailOnError(true)
+                    .verbosity(VerboseMode.SILENT)
+                    .build())
+            .runSingle();
+    double nanosPerRound = 1 / result.getPrimaryResult().getScore();
+    double nanos =
+        switch (workload.cost()) {
+          case TIME_PER_TASK -> nanosPerRound / workload.batch();
+          case TIME_PER_ROUND -> nanosPerRound;
+          case CPU_PER_TASK -> score(result, "cpuNanos") / score(result, "rounds");
+          case WAIT_PER_TASK -> score(result, "waitNanos") / score(result, "rounds");
+        };
+    return new Trial(nanos, score(result, "gc.alloc.rate.norm") / workload.batch());
+  }
+
+  private static String[] jvmArguments() {
+    // A heap that is still being touched for the first time taxes whoever allocates.
+    List<String> arguments =
+        new ArrayList<>(List.of("-Xms512m", "-Xmx512m", "-XX:+AlwaysPreTouch"));
+    if (Runtime.version().feature() >= 24) {
+      // Or each JVM would print four lines about JMH's use of Unsafe.
+      arguments.add("--sun-misc-unsafe-memory-access=allow");
+    }
+    return arguments.toArray(String[]::new);
+  }
+
+  private static double score(RunResult result, String name) {
+    var secondary = result.getSecondaryResults().get(name);
+    return secondary == null ? Double.NaN : secondary.getScore();
+  }
+}

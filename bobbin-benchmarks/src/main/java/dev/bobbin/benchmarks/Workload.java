@@ -1,0 +1,90 @@
+package dev.bobbin.benchmarks;
+
+import java.util.Arrays;
+import java.util.List;
+
+/**
+ * One row of the report.
+ *
+ * @param name what a filter matches
+ * @param method the method of {@link PoolBenchmarks} that runs it
+ * @param batch tasks in one submitter's round
+ * @param target the ratio to the best peer that Bobbin aims for
+ */
+record Workload(
+    String name,
+    Kind kind,
+    String method,
+    Cost cost,
+    int submitters,
+    int threads,
+    int batch,
+    double target) {
+
+  private static final double GUARD_TARGET = 0.9;
+
+  /** Why a workload is there, which decides who takes part. */
+  enum Kind {
+    /** The pool's own cost is most of the time. */
+    LEAD,
+    /** A pool that won the others by spinning, or by leaving threads asleep, would lose here. */
+    GUARD,
+    /** A guard whose time is set by the limit on threads, which virtual threads do not have. */
+    THREAD_BOUND_GUARD
+  }
+
+  /** What is reported, always in nanoseconds. */
+  enum Cost {
+    TIME_PER_TASK,
+    TIME_PER_ROUND,
+    CPU_PER_TASK,
+    WAIT_PER_TASK
+  }
+
+  /** Returns every workload, with threads in proportion to {@code cores}. */
+  static List<Workload> all(int cores, double scale) {
+    int many = (int) Math.max(1, Math.min(10_000 * scale, Contender.CAPACITY));
+    int some = Math.max(1, many / 10);
+    int share = Math.min(many, Contender.CAPACITY / (2 * cores));
+    Kind bound = Kind.THREAD_BOUND_GUARD;
+    return List.of(
+        lead("flood", "flood", 1, cores, many, 3),
+        lead("flood-wide", "flood", 1, 32 * cores, many, 2.5),
+        lead("flood-submitters", "flood", 2 * cores, 4 * cores, share, 2),
+        lead("small-work", "smallWork", 1, 4 * cores, many, 1.5),
+        lead("futures", "futures", 1, 4 * cores, some, 3),
+        lead("round-trip", "roundTrip", 1, 4 * cores, 1, 5),
+        lead("chains", "chains", 1, 4 * cores, many, 1),
+        guard("crowded", Kind.GUARD, "crowded", Cost.TIME_PER_TASK, 4 * cores, 1),
+        guard("mixed", bound, "mixed", Cost.TIME_PER_TASK, 32 * cores, many),
+        guard("blocking", bound, "blocking", Cost.TIME_PER_TASK, 100 * cores, many),
+        guard("ramp-up", bound, "rampUp", Cost.TIME_PER_ROUND, 32 * cores, 32 * cores),
+        guard("sparse-cpu", Kind.GUARD, "sparse", Cost.CPU_PER_TASK, 4 * cores, 100),
+        guard("sparse-wait", Kind.GUARD, "sparse", Cost.WAIT_PER_TASK, 4 * cores, 100));
+  }
+
+  private static Workload lead(
+      String name, String method, int submitters, int threads, int batch, double target) {
+    return new Workload(
+        name, Kind.LEAD, method, Cost.TIME_PER_TASK, submitters, threads, batch, target);
+  }
+
+  private static Workload guard(
+      String name, Kind kind, String method, Cost cost, int threads, int batch) {
+    return new Workload(name, kind, method, cost, 1, threads, batch, GUARD_TARGET);
+  }
+
+  List<Contender> contenders() {
+    return Arrays.stream(Contender.values())
+        .filter(Contender::isAvailable)
+        .filter(contender -> kind == Kind.LEAD || !contender.isDropIn())
+        .toList();
+  }
+
+  /** Whether a contender's figure can be the best peer's. */
+  boolean ranks(Contender contender) {
+    return contender != Contender.BOBBIN
+        && !contender.isDropIn()
+        && !(contender == Contender.VIRTUAL && kind == Kind.THREAD_BOUND_GUARD);
+  }
+}

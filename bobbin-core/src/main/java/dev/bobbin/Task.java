@@ -1,0 +1,54 @@
+package dev.bobbin;
+
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.RunnableFuture;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The future of a task given to a {@link ThreadPool}. It is also the very {@link Runnable} that the
+ * pool queues, so it can be passed to {@link ThreadPool#remove} and comes back from {@link
+ * ThreadPool#shutdownNow}.
+ *
+ * <p>If the task fails and nobody reads the failure, by {@code get}, {@link #onComplete} or {@link
+ * #toCompletableFuture}, it is logged once: when this object is collected or the pool terminates.
+ *
+ * @param <T> the type of the result
+ */
+public sealed interface Task<T extends @Nullable Object> extends RunnableFuture<T>
+    permits PoolTask {
+
+  /** How far a task has come. */
+  enum Status {
+    /** Not yet started. */
+    QUEUED,
+    /** Started, and not yet ended. */
+    RUNNING,
+    /** Returned a result. */
+    SUCCEEDED,
+    /** Threw. */
+    FAILED,
+    /** Cancelled, or dropped by the pool. A body that had started may still be running. */
+    CANCELLED
+  }
+
+  /** Returns the status at this moment. */
+  Status status();
+
+  /**
+   * Calls back once, when the task ends: on the thread that ends it, or on this one if it has ended
+   * already. A callback that throws is logged.
+   *
+   * @param callback gets the result and null, or else null and what the task threw, which is a
+   *     {@link CancellationException} if it was cancelled
+   * @return this task
+   */
+  Task<T> onComplete(BiConsumer<? super @Nullable T, ? super @Nullable Throwable> callback);
+
+  /**
+   * Returns a new future that ends as this task does. Cancelling it cancels the task; completing it
+   * in any other way leaves the task alone.
+   */
+  CompletableFuture<T> toCompletableFuture();
+}

@@ -1,0 +1,485 @@
+package dev.bobbin;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import dev.bobbin.internal.engine.Engine;
+import dev.bobbin.internal.engine.JdkPolicies;
+import dev.bobbin.internal.engine.Overflows;
+import dev.bobbin.internal.engine.OwnQueueEngine;
+import dev.bobbin.internal.engine.UserQueueEngine;
+import dev.bobbin.internal.futures.FirstSuccess;
+import dev.bobbin.internal.futures.FutureScope;
+import dev.bobbin.internal.futures.Futures;
+import dev.bobbin.internal.support.Reporter;
+import dev.bobbin.internal.workers.Crew;
+import dev.bobbin.internal.workers.Hooks;
+import dev.bobbin.internal.workers.Limits;
+import dev.bobbin.internal.workers.PoolThreadFactory;
+import dev.bobbin.internal.workers.RunState;
+import java.util.Collection;
+import java.util.List;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.RejectedExecutionHandler;
+import java.util.concurrent.RunnableFuture;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A {@link ThreadPoolExecutor} on Bobbin's engine.
+ *
+ * <pre>{@code
+ * try (ThreadPool pool = ThreadPool.builder("thumbnails").threads(2, 16).build()) {
+ *   Task<Image> image = pool.task(() -> render(id)).submit();
+ * }
+ * }</pre>
+ *
+ * <p>The {@linkplain #builder builder} gives the pool Bobbin's own queue, which is the fast path.
+ * The constructors take the JDK's arguments and use the very queue they are given.
+ *
+ * <p>Only the type is inherited: the superclass never starts a thread or holds a task. Inherited
+ * methods behave as the JDK documents them, except that a future which the pool drops is cancelled,
+ * a worker survives a task that throws, and a task is refused if no thread exists or can start.
+ */
+public class ThreadPool extends ThreadPoolExecutor implements AutoCloseable {
+  private static final AtomicLong UNNAMED_POOLS = new AtomicLong();
+
+  final Engine engine;
+  final Overflows overflows;
+
+  private final String name;
+  private final Crew crew;
+  private final FutureScope futures;
+  private volatile RejectedExecutionHandler handler;
+
+  /** Starts to describe a pool. Its threads, errors and log lines will carry this name. */
+  public static ThreadPoolBuilder builder(String name) {
+    return new ThreadPoolBuilder(name);
+  }
+
+  /** Makes a pool on the given queue, with Bobbin's thread factory and the JDK's abort policy. */
+  public ThreadPool(
+      int corePoolSize,
+      int maximumPoolSize,
+      long keepAliveTime,
+      TimeUnit unit,
+      BlockingQueue<Runnable> workQueue) {
+    this(corePoolSize, maximumPoolSize, keepAliveTime, unit, workQueue, new AbortPolicy());
+  }
+
+  /** Makes a pool on the given queue, with the JDK's abort policy. */
+  public ThreadPool(
+      int corePoolSize,
+      int maximumPoolSize,
+      long keepAliveTime,
+      TimeUnit unit,
+      BlockingQueue<Runnable> workQueue,
+      ThreadFactory threadFactory) {
+    this(
+        corePoolSize,
+        maximumPoolSize,
+        keepAliveTime,
+        unit,
+        workQueue,
+        threadFactory,
+        new AbortPolicy());
+  }
+
+  /** Makes a pool on the given queue, with Bobbin's thread factory. */
+  public ThreadPool(
+      int corePoolSize,
+      int maximumPoolSize,
+      long keepAliveTime,
+      TimeUnit unit,
+      BlockingQueue<Runnable> workQueue,
+      RejectedExecutionHandler handler) {
+    this(
+        nextName(),
+        jdkLimits(corePoolSize, maximumPoolSize, keepAliveTime, unit),
+        requireNonNull(workQueue, "workQueue is null"),
+        null,
+        handler);
+  }
+
+  /** Makes a pool on the given queue. */
+  public ThreadPool(
+      int corePoolSize,
+      int maximumPoolSize,
+      long keepAliveTime,
+      TimeUnit unit,
+      BlockingQueue<Runnable> workQueue,
+      ThreadFactory threadFactory,
+      RejectedExecutionHandler handler) {
+    this(
+        nextName(),
+        jdkLimits(corePoolSize, maximumPoolSize, keepAliveTime, unit),
+        requireNonNull(workQueue, "workQueue is null"),
+        requireNonNull(threadFactory, "threadFactory is null"),
+        handler);
+  }
+
+  /** A null queue or factory stands for Bobbin's own. */
+  @SuppressWarnings("this-escape") // No hook is called before the first task or the shutdown.
+  ThreadPool(
+      String name,
+      Limits limits,
+      @Nullable BlockingQueue<Runnable> queue,
+      @Nullable ThreadFactory threadFactory,
+      RejectedExecutionHandler handler) {
+    super(0, 1, 0, NANOSECONDS, new SynchronousQueue<>());
+    ThreadFactory factory = threadFactory == null ? new PoolThreadFactory(name) : threadFactory;
+    Reporter reporter = new Reporter(name);
+    this.name = name;
+    this.futures = new FutureScope(reporter);
+    this.engine =
+        queue == null
+            ? new OwnQueueEngine(limits, factory, new SubclassHooks(), reporter)
+            : new UserQueueEngine(queue, limits, factory, new SubclassHooks(), reporter);
+    this.crew = engine.crew();
+    this.overflows = new Overflows(engine);
+    this.handler = checked(handler);
+  }
+
+  private static String nextName() {
+    return "bobbin-" + UNNAMED_POOLS.incrementAndGet();
+  }
+
+  private static Limits jdkLimits(int core, int max, long keepAlive, TimeUnit unit) {
+    return new Limits(
+        core, max, 0, 0, requireNonNull(unit, "unit is null").toNanos(keepAlive), false, false);
+  }
+
+  /** Returns the name given to the builder, or {@code bobbin-N} for a pool from a constructor. */
+  public final String name() {
+    return name;
+  }
+
+  // Submitting
+
+  @Override
+  public void execute(Runnable task) {
+    if (!engine.offer(requireNonNull(task, "task is null"))) {
+      RejectedExecutionHandler policy = handler;
+      if (!JdkPolicies.standIn(policy, task, engine)) {
+        policy.rejectedExecution(task, this);
+      }
+    }
+  }
+
+  /** Describes a task, for {@link TaskBuilder#submit} to submit. */
+  public final <T extends @Nullable Object> TaskBuilder<T> task(Callable<T> body) {
+    requireNonNull(body, "task is null");
+    return new TaskBuilder<>(this, () -> new PoolTask<>(futures, body));
+  }
+
+  /** Describes a task with no result, for {@link TaskBuilder#submit} to submit. */
+  public final TaskBuilder<@Nullable Void> task(Runnable body) {
+    requireNonNull(body, "task is null");
+    return new TaskBuilder<@Nullable Void>(
+        this, () -> new PoolTask<@Nullable Void>(futures, body, null));
+  }
+
+  /** Returns a {@link Task}. */
+  @Override
+  protected <T extends @Nullable Object> RunnableFuture<T> newTaskFor(Callable<T> body) {
+    return new PoolTask<>(futures, body);
+  }
+
+  /** Returns a {@link Task}. */
+  @Override
+  protected <T extends @Nullable Object> RunnableFuture<T> newTaskFor(Runnable body, T result) {
+    return new PoolTask<>(futures, body, result);
+  }
+
+  @Override
+  public <T extends @Nullable Object> T invokeAny(Collection<? extends Callable<T>> tasks)
+      throws InterruptedException, ExecutionException {
+    try {
+      return firstSuccess(tasks, Limits.FOREVER);
+    } catch (TimeoutException impossible) {
+      throw new AssertionError("A wait with no end timed out", impossible);
+    }
+  }
+
+  @Override
+  public <T extends @Nullable Object> T invokeAny(
+      Collection<? extends Callable<T>> tasks, long timeout, TimeUnit unit)
+      throws InterruptedException, ExecutionException, TimeoutException {
+    return firstSuccess(tasks, unit.toNanos(timeout));
+  }
+
+  private <T extends @Nullable Object> T firstSuccess(
+      Collection<? extends Callable<T>> tasks, long nanos)
+      throws InterruptedException, ExecutionException, TimeoutException {
+    return new FirstSuccess<T>(this, futures)
+        .race(tasks.stream().map(task -> newTaskFor(task)).iterator(), nanos);
+  }
+
+  // Sizes
+
+  /**
+   * Sets the core and maximum sizes in one step, in either direction. New threads start at once for
+   * tasks that wait, and surplus threads finish their task first. Bad values change nothing.
+   */
+  public void resize(int min, int max) {
+    engine.changeLimits(limits -> limits.withThreads(min, max));
+  }
+
+  /**
+   * Sets how many tasks may wait. Shrinking drops nothing: the pool is full until it has drained.
+   *
+   * @throws UnsupportedOperationException if the pool runs on a user's queue
+   */
+  public void setQueueCapacity(int tasks) {
+    engine.requireOwnQueue("setQueueCapacity");
+    engine.changeLimits(limits -> limits.withCapacity(tasks));
+  }
+
+  /** Returns how many tasks may wait, or {@link Integer#MAX_VALUE} if there is no bound. */
+  public int getQueueCapacity() {
+    return engine.capacity();
+  }
+
+  @Override
+  public void setCorePoolSize(int size) {
+    engine.changeLimits(limits -> limits.withThreads(size, limits.max()));
+  }
+
+  @Override
+  public int getCorePoolSize() {
+    return crew.limits().core();
+  }
+
+  @Override
+  public void setMaximumPoolSize(int size) {
+    engine.changeLimits(limits -> limits.withThreads(limits.core(), size));
+  }
+
+  @Override
+  public int getMaximumPoolSize() {
+    return crew.limits().max();
+  }
+
+  @Override
+  public void setKeepAliveTime(long time, TimeUnit unit) {
+    crew.changeLimits(limits -> limits.withKeepAlive(unit.toNanos(time), limits.coreTimesOut()));
+  }
+
+  @Override
+  public long getKeepAliveTime(TimeUnit unit) {
+    return unit.convert(crew.limits().keepAliveNanos(), NANOSECONDS);
+  }
+
+  @Override
+  public void allowCoreThreadTimeOut(boolean allowed) {
+    crew.changeLimits(limits -> limits.withKeepAlive(limits.keepAliveNanos(), allowed));
+  }
+
+  @Override
+  public boolean allowsCoreThreadTimeOut() {
+    return crew.limits().coreTimesOut();
+  }
+
+  @Override
+  public boolean prestartCoreThread() {
+    return engine.prestart();
+  }
+
+  @Override
+  public int prestartAllCoreThreads() {
+    int started = 0;
+    while (engine.prestart()) {
+      started++;
+    }
+    return started;
+  }
+
+  // Collaborators
+
+  @Override
+  public void setThreadFactory(ThreadFactory threadFactory) {
+    crew.setThreadFactory(requireNonNull(threadFactory, "threadFactory is null"));
+  }
+
+  @Override
+  public ThreadFactory getThreadFactory() {
+    return crew.threadFactory();
+  }
+
+  @Override
+  public void setRejectedExecutionHandler(RejectedExecutionHandler handler) {
+    this.handler = checked(handler);
+  }
+
+  @Override
+  public RejectedExecutionHandler getRejectedExecutionHandler() {
+    return handler;
+  }
+
+  private RejectedExecutionHandler checked(RejectedExecutionHandler handler) {
+    if (requireNonNull(handler, "handler is null") instanceof Overflow overflow) {
+      overflow.checkSuits(this);
+    }
+    return handler;
+  }
+
+  // The queue
+
+  /**
+   * Returns the queue given to the constructor, or else a live, mutable view of the tasks that wait
+   * for a thread. Adding to that view submits a task, without the overflow policy.
+   */
+  @Override
+  public BlockingQueue<Runnable> getQueue() {
+    return engine.queue();
+  }
+
+  @Override
+  public boolean remove(Runnable task) {
+    boolean removed = engine.queue().remove(task);
+    crew.tryTerminate();
+    return removed;
+  }
+
+  @Override
+  public void purge() {
+    engine.queue().removeIf(task -> task instanceof Future<?> future && future.isCancelled());
+    crew.tryTerminate();
+  }
+
+  // Statistics
+
+  @Override
+  public int getPoolSize() {
+    return crew.size();
+  }
+
+  @Override
+  public int getLargestPoolSize() {
+    return crew.largestSize();
+  }
+
+  @Override
+  public int getActiveCount() {
+    return engine.activeCount();
+  }
+
+  @Override
+  public long getTaskCount() {
+    return engine.completedCount() + engine.activeCount() + engine.queue().size();
+  }
+
+  @Override
+  public long getCompletedTaskCount() {
+    return engine.completedCount();
+  }
+
+  @Override
+  public String toString() {
+    String state = !crew.isShutdown() ? "Running" : isTerminated() ? "Terminated" : "Shutting down";
+    return engine
+        .reporter()
+        .say(
+            "[%s, pool size = %s, active threads = %s, queued tasks = %s, completed tasks = %s]"
+                .formatted(
+                    state,
+                    crew.size(),
+                    engine.activeCount(),
+                    engine.queue().size(),
+                    engine.completedCount()));
+  }
+
+  // Ending
+
+  @Override
+  public void shutdown() {
+    engine.shutdown();
+  }
+
+  /** Hands the unstarted tasks back as they are, so that the caller may run them elsewhere. */
+  @Override
+  public List<Runnable> shutdownNow() {
+    return engine.shutdownNow();
+  }
+
+  @Override
+  public boolean isShutdown() {
+    return crew.isShutdown();
+  }
+
+  @Override
+  public boolean isTerminating() {
+    return crew.isShutdown() && crew.state() != RunState.TERMINATED;
+  }
+
+  @Override
+  public boolean isTerminated() {
+    return crew.state() == RunState.TERMINATED;
+  }
+
+  @Override
+  public boolean awaitTermination(long timeout, TimeUnit unit) throws InterruptedException {
+    return crew.awaitTermination(timeout, unit);
+  }
+
+  /**
+   * Shuts down and waits until every task has run. If interrupted, it interrupts the running tasks,
+   * drops the queued ones, waits for the threads to end, and returns with the interrupt set.
+   *
+   * @throws IllegalStateException after shutting down, if one of the pool's own tasks calls this
+   */
+  @Override
+  public void close() {
+    shutdown();
+    if (crew.currentWorker() != null) {
+      throw new IllegalStateException(
+          engine.reporter().say("is shut down, but its own task cannot wait for it to end."));
+    }
+    boolean interrupted = false;
+    while (!isTerminated()) {
+      try {
+        awaitTermination(Limits.FOREVER, NANOSECONDS);
+      } catch (InterruptedException interrupt) {
+        interrupted = true;
+        dropUnstarted(shutdownNow());
+      }
+    }
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private void dropUnstarted(List<Runnable> tasks) {
+    tasks.forEach(Futures::drop);
+    if (!tasks.isEmpty()) {
+      engine.reporter().warn("dropped " + tasks.size() + " tasks: close() was interrupted", null);
+    }
+  }
+
+  /** Lets the engine, from another package, call the protected methods. */
+  private final class SubclassHooks implements Hooks {
+    @Override
+    public void beforeExecute(Thread thread, Runnable task) {
+      ThreadPool.this.beforeExecute(thread, task);
+    }
+
+    @Override
+    public void afterExecute(Runnable task, @Nullable Throwable failure) {
+      ThreadPool.this.afterExecute(task, failure);
+    }
+
+    @Override
+    public void terminated() {
+      futures.logUnreadFailures();
+      ThreadPool.this.terminated();
+    }
+  }
+}

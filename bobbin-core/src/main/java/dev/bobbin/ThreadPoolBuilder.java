@@ -1,0 +1,147 @@
+package dev.bobbin;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.bobbin.internal.support.Reporter;
+import dev.bobbin.internal.workers.Limits;
+import java.time.Duration;
+import java.util.concurrent.RejectedExecutionHandler;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Describes a {@link ThreadPool} on Bobbin's own queue. Made by {@link ThreadPool#builder}.
+ *
+ * <p>A bad value is refused where it is given, and a contradiction by {@link #build}, each with an
+ * {@link IllegalArgumentException} that names the setting.
+ */
+public final class ThreadPoolBuilder {
+  private static final int DEFAULT_CAPACITY = 100_000;
+  private static final Duration DEFAULT_KEEP_ALIVE = Duration.ofSeconds(60);
+
+  private final String name;
+  private int minThreads = Runtime.getRuntime().availableProcessors();
+  private int maxThreads = minThreads;
+  private int capacity = DEFAULT_CAPACITY;
+  private @Nullable Duration keepAlive;
+  private boolean neverRetire;
+  private Growth growth = Growth.THREADS_FIRST;
+  private RejectedExecutionHandler whenFull = Overflow.abort();
+  private @Nullable ThreadFactory threadFactory;
+  private boolean prestart;
+
+  ThreadPoolBuilder(String name) {
+    if (requireNonNull(name, "name is null").isBlank()) {
+      throw new IllegalArgumentException("name: " + Reporter.quote(name) + " is blank");
+    }
+    this.name = name;
+  }
+
+  /** Sets a fixed number of threads, started on demand. The default is one for each processor. */
+  public ThreadPoolBuilder threads(int count) {
+    return threads(count, count);
+  }
+
+  /** Sets how many threads stay when idle, and how many there may be. They start on demand. */
+  public ThreadPoolBuilder threads(int min, int max) {
+    Limits.checkThreads(min, max);
+    minThreads = min;
+    maxThreads = max;
+    return this;
+  }
+
+  /**
+   * Sets how many tasks may wait for a thread. The default is 100,000. Zero accepts a task only if
+   * a thread is there for it, and {@link Integer#MAX_VALUE} stands for no bound.
+   */
+  public ThreadPoolBuilder queueCapacity(int tasks) {
+    Limits.checkCapacity(tasks);
+    capacity = tasks;
+    return this;
+  }
+
+  /** Sets how long a thread above the minimum stays idle. The default is 60 seconds. */
+  public ThreadPoolBuilder keepAlive(Duration idle) {
+    if (requireNonNull(idle, "keepAlive is null").isNegative() || idle.isZero()) {
+      throw new IllegalArgumentException(
+          "keepAlive: " + idle + " is not positive. To keep idle threads, use neverRetire().");
+    }
+    keepAlive = idle;
+    return this;
+  }
+
+  /** Keeps idle threads, up to the maximum, until shutdown. */
+  public ThreadPoolBuilder neverRetire() {
+    neverRetire = true;
+    return this;
+  }
+
+  /** Sets the order of growth. The default is {@link Growth#THREADS_FIRST}. */
+  public ThreadPoolBuilder growth(Growth order) {
+    growth = requireNonNull(order, "growth is null");
+    return this;
+  }
+
+  /** Sets what a full pool does with one more task. The default is {@link Overflow#abort}. */
+  public ThreadPoolBuilder whenFull(RejectedExecutionHandler handler) {
+    whenFull = requireNonNull(handler, "whenFull is null");
+    return this;
+  }
+
+  /** Sets where threads come from. By default they are non-daemon and named after the pool. */
+  public ThreadPoolBuilder threadFactory(ThreadFactory factory) {
+    threadFactory = requireNonNull(factory, "threadFactory is null");
+    return this;
+  }
+
+  /** Has {@link #build} start the minimum number of threads. */
+  public ThreadPoolBuilder prestart() {
+    prestart = true;
+    return this;
+  }
+
+  /**
+   * Makes a pool. The builder can be used again.
+   *
+   * @throws IllegalStateException if {@link #prestart} was asked for and a thread does not start
+   */
+  public ThreadPool build() {
+    ThreadPool pool = new ThreadPool(name, limits(), null, threadFactory, whenFull);
+    if (prestart) {
+      startCoreThreads(pool);
+    }
+    return pool;
+  }
+
+  private Limits limits() {
+    if (neverRetire && keepAlive != null) {
+      throw new IllegalArgumentException("keepAlive: " + keepAlive + " contradicts neverRetire()");
+    }
+    boolean threadsFirst = growth == Growth.THREADS_FIRST;
+    if (!threadsFirst && capacity == Integer.MAX_VALUE && maxThreads > Math.max(1, minThreads)) {
+      throw new IllegalArgumentException(
+          "growth: QUEUE_FIRST on an unbounded queue never grows from %s threads to the maximum %s."
+                  .formatted(minThreads, maxThreads)
+              + " Bound queueCapacity or use THREADS_FIRST.");
+    }
+    Duration idle = keepAlive == null ? DEFAULT_KEEP_ALIVE : keepAlive;
+    long idleNanos = neverRetire ? Limits.FOREVER : TimeUnit.NANOSECONDS.convert(idle);
+    return new Limits(minThreads, maxThreads, 0, capacity, idleNanos, false, threadsFirst);
+  }
+
+  private void startCoreThreads(ThreadPool pool) {
+    try {
+      int started = pool.prestartAllCoreThreads();
+      if (started < minThreads) {
+        throw new IllegalStateException(
+            "prestart: the thread factory returned null after %s of %s threads"
+                .formatted(started, minThreads));
+      }
+    } catch (IllegalStateException failure) {
+      // The caller never gets the pool, so nobody else could stop the threads that did start.
+      pool.shutdown();
+      throw failure;
+    }
+  }
+}

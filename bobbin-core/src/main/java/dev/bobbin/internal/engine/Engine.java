@@ -1,0 +1,192 @@
+package dev.bobbin.internal.engine;
+
+import dev.bobbin.internal.futures.Futures;
+import dev.bobbin.internal.support.Reporter;
+import dev.bobbin.internal.workers.Backlog;
+import dev.bobbin.internal.workers.Crew;
+import dev.bobbin.internal.workers.Hooks;
+import dev.bobbin.internal.workers.Limits;
+import dev.bobbin.internal.workers.RunState;
+import dev.bobbin.internal.workers.StartFailure;
+import java.util.List;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ThreadFactory;
+import java.util.function.IntPredicate;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A crew and its queue. What does not depend on the kind of queue is here; the two subclasses say
+ * how a task is admitted and how a worker waits for one.
+ */
+public abstract sealed class Engine implements Backlog permits OwnQueueEngine, UserQueueEngine {
+  final Crew crew;
+  final Reporter reporter;
+  final Turnstile turnstile = new Turnstile();
+
+  /** Keeps a run of failed starts to one line in the log. */
+  private volatile boolean startsAreFailing;
+
+  Engine(Limits limits, ThreadFactory threadFactory, Hooks hooks, Reporter reporter) {
+    this.crew = new Crew(this, limits, threadFactory, hooks, reporter);
+    this.reporter = reporter;
+  }
+
+  public final Crew crew() {
+    return crew;
+  }
+
+  public final Reporter reporter() {
+    return reporter;
+  }
+
+  /**
+   * Accepts a task, and sees that a thread will run it.
+   *
+   * @return false if the pool is full or shut down
+   * @throws RejectedExecutionException if there is no thread and none starts
+   */
+  public abstract boolean offer(Runnable task);
+
+  /** Like {@link #offer(Runnable)}, but waits for room, behind those who already wait. */
+  public final boolean offer(Runnable task, long nanos) throws InterruptedException {
+    return turnstile.pass(nanos, left -> offerFromTurnstile(task, left));
+  }
+
+  /** Waits for room on behalf of the first blocked submitter, until shutdown at the latest. */
+  abstract boolean offerFromTurnstile(Runnable task, long nanos) throws InterruptedException;
+
+  /** Returns the tasks that wait for a thread, as a live view. */
+  public abstract BlockingQueue<Runnable> queue();
+
+  /** Returns the bound on {@link #queue()}. */
+  public abstract int capacity();
+
+  /** Returns the number of workers that are running a task or are about to. */
+  public abstract int activeCount();
+
+  public abstract long completedCount();
+
+  /** Refuses a feature that needs Bobbin's own queue, unless the pool has it. */
+  public abstract void requireOwnQueue(String feature);
+
+  /** Removes the oldest waiting task that can be dropped without stranding a future. */
+  abstract @Nullable Runnable evictOldest();
+
+  /** Starts the threads that the queued tasks call for under the present limits. */
+  abstract void startThreadsForBacklog() throws StartFailure;
+
+  /** Sees that no offer succeeds from now on, and that idle workers learn of it. */
+  abstract void closeQueue();
+
+  /** Takes every task that no worker has taken. */
+  abstract List<Runnable> drainQueue();
+
+  /** Takes back a task that was just queued. Returns false if a worker got it first. */
+  abstract boolean withdraw(Runnable task);
+
+  /** Changes the limits, and gives what is queued or blocked the benefit at once. */
+  public final void changeLimits(UnaryOperator<Limits> change) {
+    crew.changeLimits(change);
+    serveBacklog();
+    turnstile.signalRoom();
+  }
+
+  /** Starts an idle core thread if one is missing. */
+  public final boolean prestart() {
+    try {
+      return start(null, threads -> threads < crew.limits().core());
+    } catch (StartFailure failure) {
+      if (failure.getCause() == null) {
+        return false;
+      }
+      throw new IllegalStateException(
+          reporter.say("could not start a thread: " + failure.reason()), failure.getCause());
+    }
+  }
+
+  public final void shutdown() {
+    crew.advanceTo(RunState.DRAINING);
+    closeQueue();
+    turnstile.signalRoom();
+    if (crew.size() == 0) {
+      // Tasks put straight into a user's queue have not started a thread.
+      serveBacklog();
+    }
+    crew.tryTerminate();
+  }
+
+  public final List<Runnable> shutdownNow() {
+    crew.advanceTo(RunState.STOPPING);
+    closeQueue();
+    turnstile.signalRoom();
+    List<Runnable> unstarted = drainQueue();
+    crew.tryTerminate();
+    return unstarted;
+  }
+
+  public final RejectedExecutionException shutDownRefusal() {
+    return reporter.refusal("it is shut down.", null);
+  }
+
+  /** Drops what {@code evict} yields until the task fits. Returns false if it never does. */
+  final boolean offerInPlaceOf(Supplier<@Nullable Runnable> evict, Runnable task) {
+    while (!crew.isShutdown()) {
+      Runnable evicted = evict.get();
+      if (evicted == null) {
+        // The workers may have emptied the queue meanwhile.
+        return offer(task);
+      }
+      Futures.drop(evicted);
+      if (offer(task)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  final boolean start(@Nullable Runnable firstTask, IntPredicate wanted) throws StartFailure {
+    boolean started = crew.tryStart(firstTask, wanted);
+    if (started) {
+      startsAreFailing = false;
+    }
+    return started;
+  }
+
+  /** Starts threads for a task that was just queued, or refuses it if the pool has none. */
+  final void startThreadsFor(Runnable task) {
+    try {
+      startThreadsForBacklog();
+    } catch (StartFailure failure) {
+      if (crew.size() == 0 && withdraw(task)) {
+        crew.tryTerminate();
+        throw noThread(failure);
+      }
+      warnOf(failure);
+    }
+  }
+
+  final RejectedExecutionException noThread(StartFailure failure) {
+    return reporter.refusal(
+        "it has no thread and could not start one: " + failure.reason(), failure.getCause());
+  }
+
+  final void warnOf(StartFailure failure) {
+    if (!startsAreFailing) {
+      startsAreFailing = true;
+      reporter.warn(
+          "could not start a thread, and goes on with " + crew.size() + ": " + failure.reason(),
+          failure.getCause());
+    }
+  }
+
+  private void serveBacklog() {
+    try {
+      startThreadsForBacklog();
+    } catch (StartFailure failure) {
+      warnOf(failure);
+    }
+  }
+}

@@ -1,0 +1,35 @@
+package dev.bobbin.internal.engine;
+
+import dev.bobbin.internal.futures.Futures;
+import java.util.concurrent.RejectedExecutionHandler;
+import java.util.concurrent.ThreadPoolExecutor;
+
+/**
+ * Stands in for the JDK's policies that drop tasks, so that the futures they drop are cancelled.
+ * They are known by exact class, since a subclass may do anything with the task.
+ */
+public final class JdkPolicies {
+  private JdkPolicies() {}
+
+  /** Returns false, having done nothing, if the handler itself should be called. */
+  public static boolean standIn(RejectedExecutionHandler handler, Runnable task, Engine engine) {
+    Class<?> policy = handler.getClass();
+    if (policy == ThreadPoolExecutor.DiscardPolicy.class) {
+      Futures.drop(task);
+    } else if (policy == ThreadPoolExecutor.DiscardOldestPolicy.class) {
+      // With nothing queued, the new task is itself the oldest.
+      if (!engine.offerInPlaceOf(engine.queue()::poll, task)) {
+        Futures.drop(task);
+      }
+    } else if (policy == ThreadPoolExecutor.CallerRunsPolicy.class) {
+      if (engine.crew.isShutdown()) {
+        Futures.drop(task);
+      } else {
+        engine.crew.runInCaller(task);
+      }
+    } else {
+      return false;
+    }
+    return true;
+  }
+}

@@ -1,0 +1,120 @@
+package dev.bobbin.internal.engine;
+
+import dev.bobbin.internal.futures.Futures;
+import dev.bobbin.internal.workers.Crew;
+import dev.bobbin.internal.workers.Limits;
+import dev.bobbin.internal.workers.Worker;
+import java.time.Duration;
+import java.util.concurrent.RejectedExecutionException;
+
+/** What each of Bobbin's overflow policies does with a task that a running pool has no room for. */
+public final class Overflows {
+  /** Far below the thousands of frames that a default stack holds, even with deep task bodies. */
+  private static final int MOST_NESTED_TASKS = 64;
+
+  private final Engine engine;
+  private final Crew crew;
+  private final int firstCapacity;
+
+  public Overflows(Engine engine) {
+    this.engine = engine;
+    this.crew = engine.crew;
+    this.firstCapacity = crew.limits().capacity();
+  }
+
+  public RejectedExecutionException abort() {
+    return refusal("Raise queueCapacity or use whenFull(Overflow.block()).");
+  }
+
+  public void discard(Runnable task) {
+    if (!Futures.isDroppable(task)) {
+      throw refusal("Discarding a CompletableFuture stage would leave it incomplete for ever.");
+    }
+    Futures.drop(task);
+  }
+
+  public void discardOldest(Runnable task) {
+    if (!engine.offerInPlaceOf(engine::evictOldest, task)) {
+      throw refusal("No queued task can be discarded in its place.");
+    }
+  }
+
+  public void callerRuns(Runnable task) {
+    crew.runInCaller(task);
+  }
+
+  public void block(Runnable task, long nanos) {
+    Worker worker = crew.currentWorker();
+    if (worker != null) {
+      runInsteadOfBlocking(worker, task);
+      return;
+    }
+    try {
+      if (!engine.offer(task, nanos)) {
+        throw refusal("No room came up within " + Duration.ofNanos(nanos) + ".");
+      }
+    } catch (InterruptedException interrupt) {
+      Thread.currentThread().interrupt();
+      throw engine.reporter.refusal("its submitter was interrupted while blocked.", interrupt);
+    }
+  }
+
+  /** If every worker waited for room, nobody would be left to make any. */
+  private void runInsteadOfBlocking(Worker worker, Runnable task) {
+    if (crew.limits().max() == 1) {
+      throw refusal(
+          "Its only thread cannot wait for room, nor run the task out of order."
+              + " Raise queueCapacity.");
+    }
+    if (worker.nestedTasks() >= MOST_NESTED_TASKS) {
+      throw refusal(
+          "Its own thread cannot wait for room, and already runs %s tasks inside one another."
+                  .formatted(MOST_NESTED_TASKS)
+              + " Raise queueCapacity.");
+    }
+    worker.runNested(task);
+  }
+
+  /** Returns the queue ceiling of a grow policy that was given none. */
+  public int defaultQueueCeiling() {
+    return (int) Math.min(Integer.MAX_VALUE, Math.max(1_000_000, 10L * firstCapacity));
+  }
+
+  public void grow(Runnable task, int threadCeiling, int queueCeiling) {
+    while (true) {
+      Limits full = crew.limits();
+      if (engine.offer(task)) {
+        return;
+      }
+      Limits grown = grown(full, threadCeiling, queueCeiling);
+      if (crew.isShutdown() || grown.equals(full)) {
+        throw refusal(
+            "It has grown to its ceilings of %s threads and %s tasks."
+                .formatted(threadCeiling, queueCeiling));
+      }
+      // Submitters that found the same pool full grow it once between them.
+      engine.changeLimits(now -> now.equals(full) ? grown : now);
+    }
+  }
+
+  private static Limits grown(Limits full, int threadCeiling, int queueCeiling) {
+    int capacity = full.capacity();
+    int step = Math.min(Math.max(1, capacity / 10), Math.max(0, queueCeiling - capacity));
+    int extra = full.extra() + (full.ceiling() < threadCeiling ? 1 : 0);
+    return full.withCapacity(capacity + step).withExtra(extra);
+  }
+
+  private RejectedExecutionException refusal(String advice) {
+    if (crew.isShutdown()) {
+      return engine.shutDownRefusal();
+    }
+    String load =
+        "queue full (%s/%s), %s/%s threads busy. "
+            .formatted(
+                engine.queue().size(),
+                engine.capacity(),
+                engine.activeCount(),
+                crew.limits().ceiling());
+    return engine.reporter.refusal(load + advice, null);
+  }
+}

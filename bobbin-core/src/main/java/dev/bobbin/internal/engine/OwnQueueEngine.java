@@ -1,0 +1,187 @@
+package dev.bobbin.internal.engine;
+
+import dev.bobbin.internal.futures.Futures;
+import dev.bobbin.internal.queue.TaskQueue;
+import dev.bobbin.internal.queue.Walk;
+import dev.bobbin.internal.support.Reporter;
+import dev.bobbin.internal.support.Spinner;
+import dev.bobbin.internal.workers.Feed;
+import dev.bobbin.internal.workers.Hooks;
+import dev.bobbin.internal.workers.Limits;
+import dev.bobbin.internal.workers.StartFailure;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** The fast path: admission to Bobbin's own queue, through which every task passes. */
+public final class OwnQueueEngine extends Engine {
+  private static final int CHUNK_SLOTS = 512;
+
+  final TaskQueue tasks = new TaskQueue(CHUNK_SLOTS);
+  final Ledger ledger = new Ledger(tasks);
+  final IdleWorkers idle = new IdleWorkers();
+  final Pace pace = new Pace(ledger);
+  final Spinner spinner = new Spinner();
+
+  private final BlockingQueue<Runnable> view = new QueueView(this);
+
+  public OwnQueueEngine(Limits limits, ThreadFactory factory, Hooks hooks, Reporter reporter) {
+    super(limits, factory, hooks, reporter);
+  }
+
+  @Override
+  public boolean offer(Runnable task) {
+    return admit(task, turnstile.blocked());
+  }
+
+  private boolean admit(Runnable task, int placesLeftToOthers) {
+    if (crew.isShutdown()) {
+      return false;
+    }
+    // 1. Append, within the bound. A stale count of departures can only refuse too soon.
+    long places = crew.limits().places() - placesLeftToOthers;
+    long departed = ledger.departedAtLeast();
+    long position;
+    while ((position = tasks.offer(task, departed + places)) < 0) {
+      long before = departed;
+      departed = ledger.departed();
+      if (position == TaskQueue.CLOSED || departed == before) {
+        return false;
+      }
+    }
+    // 2. Pairs with the recheck in OwnQueueFeed.sleep(). Read before the append, this could leave
+    // a worker asleep beside the task.
+    idle.wakeUnlessSearching(1);
+    // 3. Pairs with Crew.tryRetire(). The limits are read anew in case a resize missed the task.
+    int threads = crew.size();
+    Limits limits = crew.limits();
+    if (threads < limits.ceiling()
+        && threads < limits.threadsFor(position + 1 - departed)
+        && threads < limits.threadsFor(position + 1 - ledger.departed())) {
+      startThreadsFor(task);
+    }
+    return true;
+  }
+
+  @Override
+  boolean offerFromTurnstile(Runnable task, long nanos) throws InterruptedException {
+    long start = System.nanoTime();
+    while (true) {
+      turnstile.watchForRoom();
+      if (admit(task, 0)) {
+        return true;
+      }
+      long left = nanos - (System.nanoTime() - start);
+      if (left <= 0 || crew.isShutdown()) {
+        return false;
+      }
+      LockSupport.parkNanos(this, left);
+      if (Thread.interrupted()) {
+        throw new InterruptedException("Interrupted while waiting for room in the queue");
+      }
+    }
+  }
+
+  @Override
+  void startThreadsForBacklog() throws StartFailure {
+    // Until enough, and not just one: a submitter that stalled may find its own task already run.
+    boolean started;
+    do {
+      started = start(null, threads -> threads < crew.limits().threadsFor(ledger.held()));
+    } while (started);
+  }
+
+  @Override
+  public Feed openFeed() {
+    return new OwnQueueFeed(this);
+  }
+
+  @Override
+  public boolean needsMoreThan(int threads) {
+    return threads < Math.min(ledger.held(), crew.limits().ceiling());
+  }
+
+  @Override
+  public boolean isDrained() {
+    return tasks.isExhausted(ledger.completed());
+  }
+
+  @Override
+  public BlockingQueue<Runnable> queue() {
+    return view;
+  }
+
+  @Override
+  public int capacity() {
+    return crew.limits().capacity();
+  }
+
+  @Override
+  public int activeCount() {
+    return (int) Math.min(ledger.held(), crew.size());
+  }
+
+  @Override
+  public long completedCount() {
+    return ledger.completed();
+  }
+
+  @Override
+  public void requireOwnQueue(String feature) {}
+
+  @Override
+  void closeQueue() {
+    tasks.close();
+    // The end of the queue is work that nobody can take, so each worker that leaves wakes the next.
+    idle.wakeUnlessSearching(1);
+  }
+
+  @Override
+  List<Runnable> drainQueue() {
+    List<Runnable> drained = new ArrayList<>();
+    Walk walk = tasks.walk(0);
+    for (Runnable task = walk.next(); task != null; task = walk.next()) {
+      if (walk.place().remove()) {
+        drained.add(task);
+      }
+    }
+    return drained;
+  }
+
+  @Override
+  boolean withdraw(Runnable task) {
+    return removeFirst(tasks.walk(0), queued -> queued == task) != null;
+  }
+
+  @Override
+  @Nullable Runnable evictOldest() {
+    return removeFirst(walkWaiting(), Futures::isDroppable);
+  }
+
+  /** Walks the tasks that no idle or starting worker is there for. */
+  Walk walkWaiting() {
+    return tasks.walk(ledger.completed() + crew.sizeWithStarting());
+  }
+
+  @Nullable Runnable removeFirst(Walk walk, Predicate<Runnable> wanted) {
+    for (Runnable task = walk.next(); task != null; task = walk.next()) {
+      if (wanted.test(task) && remove(walk.place())) {
+        return task;
+      }
+    }
+    return null;
+  }
+
+  /** Removes a queued task and offers its place to a blocked submitter. */
+  boolean remove(Walk.Place place) {
+    boolean removed = place.remove();
+    if (removed) {
+      turnstile.signalRoom();
+    }
+    return removed;
+  }
+}

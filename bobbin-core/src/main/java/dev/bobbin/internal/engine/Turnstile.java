@@ -1,0 +1,56 @@
+package dev.bobbin.internal.engine;
+
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+
+/** The line of submitters that wait for room. Only the first of them watches the queue. */
+final class Turnstile {
+  /** What a submitter does when it is first in line. */
+  interface Turn {
+    boolean take(long nanosLeft) throws InterruptedException;
+  }
+
+  private final ReentrantLock line = new ReentrantLock(/* fair= */ true);
+  private final AtomicInteger blocked = new AtomicInteger();
+  private final AtomicReference<@Nullable Thread> watcher = new AtomicReference<>();
+
+  /** Returns how many are in line, and so how many free places a newcomer must leave to them. */
+  int blocked() {
+    return blocked.get();
+  }
+
+  /** Waits in line, then takes the turn. Returns false if the time runs out in the line. */
+  boolean pass(long nanos, Turn turn) throws InterruptedException {
+    long start = System.nanoTime();
+    blocked.incrementAndGet();
+    try {
+      if (!line.tryLock(nanos, TimeUnit.NANOSECONDS)) {
+        return false;
+      }
+      try {
+        return turn.take(Math.max(0, nanos) - (System.nanoTime() - start));
+      } finally {
+        watcher.set(null);
+        line.unlock();
+      }
+    } finally {
+      blocked.decrementAndGet();
+    }
+  }
+
+  /** Asks to be unparked by the next {@link #signalRoom}. Call this, look for room, then park. */
+  void watchForRoom() {
+    watcher.set(Thread.currentThread());
+  }
+
+  /** Call this after making room. Pairs with {@link #watchForRoom}: one sees the other. */
+  void signalRoom() {
+    if (watcher.get() != null) {
+      LockSupport.unpark(watcher.getAndSet(null));
+    }
+  }
+}

@@ -1,0 +1,182 @@
+package dev.bobbin.internal.engine;
+
+import dev.bobbin.internal.futures.Futures;
+import dev.bobbin.internal.support.Reporter;
+import dev.bobbin.internal.workers.Feed;
+import dev.bobbin.internal.workers.Hooks;
+import dev.bobbin.internal.workers.Limits;
+import dev.bobbin.internal.workers.StartFailure;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.IntPredicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Admission to a queue that the user supplied, which alone decides order and bounds. The order of
+ * growth is the one that {@code ThreadPoolExecutor} documents.
+ */
+public final class UserQueueEngine extends Engine {
+  /** A user's queue cannot be told of a shutdown, so waits that must notice one last this long. */
+  static final long RECHECK_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
+
+  final LongAdder completed = new LongAdder();
+
+  private final BlockingQueue<Runnable> queue;
+
+  public UserQueueEngine(
+      BlockingQueue<Runnable> queue,
+      Limits limits,
+      ThreadFactory factory,
+      Hooks hooks,
+      Reporter reporter) {
+    super(limits, factory, hooks, reporter);
+    this.queue = queue;
+  }
+
+  @Override
+  public boolean offer(Runnable task) {
+    if (crew.isShutdown()) {
+      return false;
+    }
+    if (crew.size() < crew.limits().core()
+        && startWith(task, threads -> threads < crew.limits().core())) {
+      return true;
+    }
+    if (queue.offer(task)) {
+      return keep(task);
+    }
+    return crew.size() < crew.limits().max()
+        && startWith(task, threads -> threads < crew.limits().max());
+  }
+
+  private boolean startWith(Runnable task, IntPredicate wanted) {
+    try {
+      return start(task, wanted);
+    } catch (StartFailure failure) {
+      if (crew.size() == 0) {
+        throw noThread(failure);
+      }
+      warnOf(failure);
+      return false;
+    }
+  }
+
+  /** Decides whether a task that is now in the queue can stay there. */
+  private boolean keep(Runnable task) {
+    // Pairs with UserQueueFeed.next(), which reads the state and then the queue. Without this
+    // second
+    // read, the last worker could have left an empty queue just before the task went in.
+    if (crew.isShutdown() && withdraw(task)) {
+      crew.tryTerminate();
+      return false;
+    }
+    // Pairs with Crew.tryRetire().
+    if (crew.size() == 0) {
+      startThreadsFor(task);
+    }
+    return true;
+  }
+
+  @Override
+  boolean offerFromTurnstile(Runnable task, long nanos) throws InterruptedException {
+    long start = System.nanoTime();
+    while (!offer(task)) {
+      long left = nanos - (System.nanoTime() - start);
+      if (left <= 0 || crew.isShutdown()) {
+        return false;
+      }
+      if (queue.offer(task, Math.min(left, RECHECK_NANOS), TimeUnit.NANOSECONDS)) {
+        return keep(task);
+      }
+    }
+    return true;
+  }
+
+  @Override
+  void startThreadsForBacklog() throws StartFailure {
+    int unserved = queue.size();
+    while (unserved > 0 && start(null, threads -> threads < Math.max(1, crew.limits().core()))) {
+      unserved--;
+    }
+  }
+
+  @Override
+  public Feed openFeed() {
+    return new UserQueueFeed(this);
+  }
+
+  @Override
+  public boolean needsMoreThan(int threads) {
+    return threads == 0 && !queue.isEmpty();
+  }
+
+  @Override
+  public boolean isDrained() {
+    return queue.isEmpty();
+  }
+
+  @Override
+  public BlockingQueue<Runnable> queue() {
+    return queue;
+  }
+
+  @Override
+  public int capacity() {
+    return (int) Math.min(Integer.MAX_VALUE, (long) queue.size() + queue.remainingCapacity());
+  }
+
+  @Override
+  public int activeCount() {
+    return (int)
+        crew.workers().stream().filter(worker -> ((UserQueueFeed) worker.feed()).isBusy()).count();
+  }
+
+  @Override
+  public long completedCount() {
+    return completed.sum();
+  }
+
+  @Override
+  @Nullable Runnable evictOldest() {
+    for (Runnable task : queue) {
+      if (Futures.isDroppable(task) && withdraw(task)) {
+        return task;
+      }
+    }
+    return null;
+  }
+
+  @Override
+  public void requireOwnQueue(String feature) {
+    throw new UnsupportedOperationException(
+        reporter.say(
+            "cannot use %s: its queue is a %s. Make the pool with ThreadPool.builder(name)."
+                .formatted(feature, queue.getClass().getName())));
+  }
+
+  /** The run state already keeps tasks out: see {@link #keep}. */
+  @Override
+  void closeQueue() {}
+
+  @Override
+  List<Runnable> drainQueue() {
+    List<Runnable> drained = new ArrayList<>();
+    queue.drainTo(drained);
+    // A delay queue gives up only what is due.
+    for (Runnable task : new ArrayList<>(queue)) {
+      if (withdraw(task)) {
+        drained.add(task);
+      }
+    }
+    return drained;
+  }
+
+  @Override
+  boolean withdraw(Runnable task) {
+    return queue.remove(task);
+  }
+}

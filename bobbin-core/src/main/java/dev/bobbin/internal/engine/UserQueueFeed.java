@@ -1,0 +1,102 @@
+package dev.bobbin.internal.engine;
+
+import dev.bobbin.internal.workers.Crew;
+import dev.bobbin.internal.workers.Feed;
+import dev.bobbin.internal.workers.Limits;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How one worker waits in a user's queue. Only an interrupt can call it out of there, and that
+ * interrupt must never reach a task.
+ */
+final class UserQueueFeed implements Feed {
+  private static final int BUSY = 0;
+  private static final int WAITING = 1;
+  private static final int BEING_ROUSED = 2;
+
+  private final UserQueueEngine engine;
+  private final Crew crew;
+  private final BlockingQueue<Runnable> queue;
+  private final AtomicInteger activity = new AtomicInteger(BUSY);
+
+  /** Published by the first write of {@link #WAITING}. */
+  private @Nullable Thread thread;
+
+  UserQueueFeed(UserQueueEngine engine) {
+    this.engine = engine;
+    this.crew = engine.crew;
+    this.queue = engine.queue();
+  }
+
+  boolean isBusy() {
+    return activity.get() == BUSY;
+  }
+
+  @Override
+  public @Nullable Runnable next() {
+    if (thread == null) {
+      thread = Thread.currentThread();
+    }
+    // Pairs with rouse(), which follows each change of state or limits. Set after reading those,
+    // this worker could miss both the change and the interrupt.
+    activity.set(WAITING);
+    try {
+      return await();
+    } finally {
+      while (!activity.compareAndSet(WAITING, BUSY)) {
+        Thread.yield();
+      }
+    }
+  }
+
+  private @Nullable Runnable await() {
+    long idleNanos = 0;
+    while (!crew.isStopping() && !(crew.isShutdown() && queue.isEmpty())) {
+      if ((idleNanos > 0 || crew.isOverstaffed()) && crew.tryRetire(idleNanos)) {
+        break;
+      }
+      try {
+        long allowed = crew.idleNanosAllowed();
+        Runnable task = crew.isShutdown() ? finishQueue() : take(allowed);
+        if (task != null) {
+          return task;
+        }
+        idleNanos = crew.isShutdown() ? 0 : Math.max(1, allowed);
+      } catch (InterruptedException roused) {
+        idleNanos = 0;
+      }
+    }
+    return null;
+  }
+
+  private @Nullable Runnable take(long nanos) throws InterruptedException {
+    return nanos == Limits.FOREVER ? queue.take() : queue.poll(nanos, TimeUnit.NANOSECONDS);
+  }
+
+  /** Never waits long: if another worker takes the last task, nobody will say so. */
+  private @Nullable Runnable finishQueue() throws InterruptedException {
+    Runnable task = queue.poll();
+    return task != null || queue.isEmpty() ? task : take(UserQueueEngine.RECHECK_NANOS);
+  }
+
+  @Override
+  public void taskEnded() {
+    engine.completed.increment();
+  }
+
+  @Override
+  public void rouse() {
+    if (activity.compareAndSet(WAITING, BEING_ROUSED)) {
+      try {
+        if (thread != null) {
+          thread.interrupt();
+        }
+      } finally {
+        activity.set(WAITING);
+      }
+    }
+  }
+}

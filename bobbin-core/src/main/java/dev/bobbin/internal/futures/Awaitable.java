@@ -1,0 +1,123 @@
+package dev.bobbin.internal.futures;
+
+import dev.bobbin.internal.support.Handles;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/** The waiting half of a future. A superclass rather than a part, so that a task is one object. */
+abstract class Awaitable {
+  static final long FOREVER = Long.MAX_VALUE;
+
+  private static final VarHandle LISTENERS =
+      Handles.field(MethodHandles.lookup(), "listeners", Listener.class);
+
+  final FutureScope scope;
+  private volatile @Nullable Listener listeners;
+
+  Awaitable(FutureScope scope) {
+    this.scope = scope;
+  }
+
+  /** Whether the outcome is settled. Must be a volatile read. */
+  public abstract boolean isDone();
+
+  /** Calls {@code callback} once the outcome is settled: at once, if it already is. */
+  public final void whenDone(Runnable callback) {
+    if (isDone()) {
+      call(callback);
+    } else {
+      listen(callback);
+    }
+  }
+
+  /** Returns false if the time ran out first. */
+  final boolean await(long nanos) throws InterruptedException {
+    if (isDone()) {
+      return true;
+    }
+    if (Thread.interrupted()) {
+      throw new InterruptedException("Interrupted before waiting for a task");
+    }
+    return nanos > 0 && (scope.spinner.spinUntil(Awaitable::isDone, this) || park(nanos));
+  }
+
+  private boolean park(long nanos) throws InterruptedException {
+    long start = System.nanoTime();
+    long waited = 0;
+    listen(Thread.currentThread());
+    while (!isDone()) {
+      if (Thread.interrupted()) {
+        stopListening();
+        throw new InterruptedException("Interrupted while waiting for a task");
+      }
+      if (nanos == FOREVER) {
+        LockSupport.park(this);
+      } else if (waited < nanos) {
+        LockSupport.parkNanos(this, nanos - waited);
+      } else {
+        stopListening();
+        return false;
+      }
+      waited = System.nanoTime() - start;
+    }
+    scope.spinner.parkedFor(waited);
+    return true;
+  }
+
+  private void listen(Object target) {
+    Listener older;
+    do {
+      older = listeners;
+    } while (!LISTENERS.compareAndSet(this, older, new Listener(target, older)));
+    // Pairs with announce(), which follows the outcome. Without this second look, a listener added
+    // just after the announcement would never be told.
+    if (isDone()) {
+      announce();
+    }
+  }
+
+  /** Keeps repeated timeouts on one future from piling up listeners. */
+  private void stopListening() {
+    Listener all;
+    do {
+      all = listeners;
+    } while (all != null
+        && !LISTENERS.compareAndSet(this, all, all.without(Thread.currentThread())));
+  }
+
+  /** Tells each listener, once, that the outcome is settled. */
+  final void announce() {
+    if (listeners != null) {
+      tell((Listener) LISTENERS.getAndSet(this, (Listener) null));
+    }
+  }
+
+  private void tell(@Nullable Listener newest) {
+    // Threads first, so that a slow callback does not keep them waiting.
+    boolean hasCallbacks = false;
+    for (Listener each = newest; each != null; each = each.older) {
+      if (each.target instanceof Thread waiter) {
+        LockSupport.unpark(waiter);
+      } else {
+        hasCallbacks = true;
+      }
+    }
+    if (newest != null && hasCallbacks) {
+      for (Object target : newest.oldestFirst()) {
+        if (!(target instanceof Thread)) {
+          call((Runnable) target);
+        }
+      }
+    }
+  }
+
+  private void call(Runnable callback) {
+    try {
+      callback.run();
+    } catch (Throwable failure) {
+      scope.reporter.warn("ran a completion callback that threw", failure);
+    }
+  }
+}

@@ -1,0 +1,21 @@
+package dev.bobbin.internal.futures;
+
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+
+/** What dropping a task means for whoever waits on it. */
+public final class Futures {
+  private Futures() {}
+
+  /** Tells those who wait on a task that it will never run. */
+  public static void drop(Runnable task) {
+    if (task instanceof Future<?> future) {
+      future.cancel(false);
+    }
+  }
+
+  /** False for a stage of a {@link CompletableFuture}, which would wait for ever if dropped. */
+  public static boolean isDroppable(Runnable task) {
+    return !(task instanceof CompletableFuture.AsynchronousCompletionTask);
+  }
+}

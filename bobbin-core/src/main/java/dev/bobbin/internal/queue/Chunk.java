@@ -1,0 +1,93 @@
+package dev.bobbin.internal.queue;
+
+import dev.bobbin.internal.support.Handles;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import org.jspecify.annotations.Nullable;
+
+/** A run of slots, each used once. */
+final class Chunk {
+  private static final VarHandle SLOTS = MethodHandles.arrayElementVarHandle(Runnable[].class);
+  private static final VarHandle NEXT = Handles.field(MethodHandles.lookup(), "next", Chunk.class);
+
+  /** The position in the queue of the first slot. */
+  final long base;
+
+  /** How many tasks workers took from all earlier chunks. Set before this becomes the head. */
+  volatile long takenBefore;
+
+  /** Null until this chunk is full; this chunk itself once the head has left it. */
+  volatile @Nullable Chunk next;
+
+  private final @Nullable Runnable[] slots;
+  private volatile boolean mayHaveRemovals;
+
+  Chunk(long base, int size) {
+    this.base = base;
+    this.slots = new Runnable[size];
+  }
+
+  int size() {
+    return slots.length;
+  }
+
+  @Nullable Runnable get(int slot) {
+    return (Runnable) SLOTS.getVolatile(slots, slot);
+  }
+
+  boolean fill(int slot, Runnable task) {
+    return SLOTS.compareAndSet(slots, slot, (Runnable) null, task);
+  }
+
+  boolean take(int slot, Runnable task) {
+    return SLOTS.compareAndSet(slots, slot, task, (Runnable) Mark.TAKEN);
+  }
+
+  boolean remove(int slot, Runnable task) {
+    // Pairs with takenFromSpentChunk(). Set after the mark, a removal could be counted as a take.
+    mayHaveRemovals = true;
+    return SLOTS.compareAndSet(slots, slot, task, (Runnable) Mark.REMOVED);
+  }
+
+  void replaceNext(@Nullable Chunk expected, Chunk replacement) {
+    NEXT.compareAndSet(this, expected, replacement);
+  }
+
+  /** Turns a count of slots that may lie outside this chunk into an index from 0 to its size. */
+  int clamp(long slot) {
+    return (int) Math.max(0, Math.min(slots.length, slot));
+  }
+
+  /** Returns the first slot at or after {@code from} that is not spent, or else the size. */
+  int firstUnspent(int from) {
+    int slot = from;
+    while (slot < slots.length && Mark.isSpent(get(slot))) {
+      slot++;
+    }
+    return slot;
+  }
+
+  /** Returns the first slot at or after {@code from} that is empty or closed, or else the size. */
+  int firstUnfilled(int from) {
+    int slot = from;
+    for (; slot < slots.length; slot++) {
+      Runnable content = get(slot);
+      if (content == null || content == Mark.CLOSED) {
+        break;
+      }
+    }
+    return slot;
+  }
+
+  /** Counts the tasks that workers took. Every slot must be spent, so the count cannot change. */
+  int takenFromSpentChunk() {
+    if (!mayHaveRemovals) {
+      return slots.length;
+    }
+    int taken = 0;
+    for (int slot = 0; slot < slots.length; slot++) {
+      taken += get(slot) == Mark.TAKEN ? 1 : 0;
+    }
+    return taken;
+  }
+}

@@ -1,0 +1,103 @@
+package dev.bobbin.internal.queue;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One thread's pass over the queued tasks, oldest first. It sees each task that stays queued
+ * exactly once, and lets go of the chunks that removals have emptied.
+ */
+public final class Walk {
+  private final TaskQueue queue;
+  private final long skipped;
+
+  private @Nullable Chunk previous;
+  private Chunk chunk;
+  private int nextSlot;
+
+  /** Tasks, taken or still queued, that lie before {@link #nextSlot}. */
+  private long passed;
+
+  Walk(TaskQueue queue, long skipped) {
+    this.queue = queue;
+    this.skipped = skipped;
+    chunk = queue.head();
+    passed = chunk.takenBefore;
+  }
+
+  /** Returns the next task, or null at the end of the queue. */
+  public @Nullable Runnable next() {
+    while (nextSlot < chunk.size() || enterNextChunk()) {
+      Runnable content = chunk.get(nextSlot);
+      if (content == null || content == Mark.CLOSED) {
+        return null;
+      }
+      nextSlot++;
+      if (content != Mark.REMOVED && passed++ >= skipped && content != Mark.TAKEN) {
+        return content;
+      }
+    }
+    return null;
+  }
+
+  /** Returns where the task last returned by {@link #next} stands, for removing it later. */
+  public Place place() {
+    return new Place(queue, chunk, nextSlot - 1);
+  }
+
+  private boolean enterNextChunk() {
+    Chunk next = chunk.next;
+    if (next == null) {
+      return false;
+    }
+    if (next == chunk) {
+      // The head has overtaken this walk, so all that is still queued lies ahead.
+      previous = null;
+      next = queue.head();
+      passed = next.takenBefore;
+    } else if (!letGoOfChunk(next)) {
+      previous = chunk;
+    }
+    chunk = next;
+    nextSlot = 0;
+    return true;
+  }
+
+  /** Without this, removals behind blocked workers would fill the heap with spent slots. */
+  private boolean letGoOfChunk(Chunk next) {
+    if (chunk.firstUnspent(0) < chunk.size()) {
+      return false;
+    }
+    if (chunk == queue.head()) {
+      previous = null;
+      return queue.advanceHead(chunk);
+    }
+    if (previous != null && chunk.takenFromSpentChunk() == 0) {
+      previous.replaceNext(chunk, next);
+      return true;
+    }
+    return false;
+  }
+
+  /** The slot in which a walk found a task. */
+  public static final class Place {
+    private final TaskQueue queue;
+    private final Chunk chunk;
+    private final int slot;
+
+    private Place(TaskQueue queue, Chunk chunk, int slot) {
+      this.queue = queue;
+      this.chunk = chunk;
+      this.slot = slot;
+    }
+
+    /** Removes the task. Returns false if another thread took or removed it first. */
+    public boolean remove() {
+      Runnable task = chunk.get(slot);
+      if (task == null || Mark.isSpent(task) || !chunk.remove(slot, task)) {
+        return false;
+      }
+      queue.countRemoval();
+      return true;
+    }
+  }
+}

@@ -1,0 +1,59 @@
+package dev.bobbin.internal.support;
+
+import java.lang.System.Logger.Level;
+import java.util.concurrent.RejectedExecutionException;
+import org.jspecify.annotations.Nullable;
+
+/** Speaks for one pool: its errors and log lines all begin with the pool's name. */
+public final class Reporter {
+  private static final System.Logger LOG = System.getLogger("dev.bobbin");
+
+  private final String subject;
+
+  public Reporter(String poolName) {
+    subject = "Pool " + quote(poolName);
+  }
+
+  /** Quotes a user's text so that it cannot end the line or the quotation it stands in. */
+  public static String quote(String text) {
+    StringBuilder quoted = new StringBuilder("\"");
+    for (int i = 0; i < text.length(); i++) {
+      char letter = text.charAt(i);
+      if (Character.isISOControl(letter) || letter == 0x2028 || letter == 0x2029) {
+        quoted.append(String.format("\\u%04x", (int) letter));
+      } else {
+        quoted.append(letter == '"' || letter == '\\' ? "\\" : "").append(letter);
+      }
+    }
+    return quoted.append('"').toString();
+  }
+
+  /** Completes a sentence whose subject is the pool. */
+  public String say(String predicate) {
+    return subject + " " + predicate;
+  }
+
+  public RejectedExecutionException refusal(String reason, @Nullable Throwable cause) {
+    return new RejectedExecutionException(say("refused a task: " + reason), cause);
+  }
+
+  /** Logs a warning. Never throws, so that a broken logger cannot cost the pool a worker. */
+  public void warn(String predicate, @Nullable Throwable cause) {
+    try {
+      LOG.log(Level.WARNING, say(predicate), cause);
+    } catch (Throwable loggerFailure) {
+      // Nowhere is left to report to.
+    }
+  }
+
+  /** Gives a failure to the current thread's uncaught-exception handler, or else to the log. */
+  public void uncaught(Throwable failure) {
+    Thread thread = Thread.currentThread();
+    try {
+      thread.getUncaughtExceptionHandler().uncaughtException(thread, failure);
+    } catch (Throwable handlerFailure) {
+      warn("has an uncaught-exception handler that threw", handlerFailure);
+      warn("could not give this failure to the uncaught-exception handler", failure);
+    }
+  }
+}

@@ -1,0 +1,362 @@
+package dev.bobbin.internal.workers;
+
+import dev.bobbin.internal.support.Reporter;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Future;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.Condition;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.IntPredicate;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Manages a pool's threads: how many there are, when one starts or retires, and when the pool ends.
+ *
+ * <p>One lock guards every change. No task passes through it, and neither the thread factory nor a
+ * hook runs under it. What submitters and workers read per task is volatile and rarely written.
+ */
+public final class Crew {
+  private final ReentrantLock lock = new ReentrantLock();
+  private final Condition startSettled = lock.newCondition();
+  private final CountDownLatch terminated = new CountDownLatch(1);
+  private final Backlog backlog;
+  private final Hooks hooks;
+  private final Reporter reporter;
+
+  /** Workers whose thread may yet fail to start, each with the thread that is starting it. */
+  private final Map<Worker, Thread> starting = new ConcurrentHashMap<>();
+
+  private final Map<Thread, Worker> workers = new ConcurrentHashMap<>();
+
+  /** Workers whose thread is known to have started. Only they can be trusted with queued tasks. */
+  private volatile int size;
+
+  private volatile int largestSize;
+  private volatile RunState state = RunState.RUNNING;
+  private volatile Limits limits;
+  private volatile ThreadFactory threadFactory;
+
+  public Crew(
+      Backlog backlog, Limits limits, ThreadFactory threadFactory, Hooks hooks, Reporter reporter) {
+    this.backlog = backlog;
+    this.limits = limits;
+    this.threadFactory = threadFactory;
+    this.hooks = hooks;
+    this.reporter = reporter;
+  }
+
+  public int size() {
+    return size;
+  }
+
+  public int sizeWithStarting() {
+    return size + starting.size();
+  }
+
+  public int largestSize() {
+    return largestSize;
+  }
+
+  public Collection<Worker> workers() {
+    return Collections.unmodifiableCollection(workers.values());
+  }
+
+  /** Returns the worker that is calling, or null if the caller is not a thread of this pool. */
+  public @Nullable Worker currentWorker() {
+    return workers.get(Thread.currentThread());
+  }
+
+  public ThreadFactory threadFactory() {
+    return threadFactory;
+  }
+
+  public void setThreadFactory(ThreadFactory threadFactory) {
+    this.threadFactory = threadFactory;
+  }
+
+  public Limits limits() {
+    return limits;
+  }
+
+  /** Replaces the limits in one step. If {@code change} throws, nothing changes. */
+  public void changeLimits(UnaryOperator<Limits> change) {
+    lock.lock();
+    try {
+      Limits before = limits;
+      limits = change.apply(before);
+      if (limits.idleNanosAllowed(size) != before.idleNanosAllowed(size)) {
+        rouseIdleWorkers();
+      }
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  // Starting
+
+  /**
+   * Starts one worker if the run state allows it and {@code wanted} accepts the number of threads
+   * that are running or starting.
+   *
+   * @param firstTask a task that the worker runs before it looks at the queue; it is not run unless
+   *     this method returns true
+   */
+  public boolean tryStart(@Nullable Runnable firstTask, IntPredicate wanted) throws StartFailure {
+    Worker worker = reserve(firstTask, wanted);
+    if (worker == null) {
+      return false;
+    }
+    Thread thread = null;
+    Throwable failure = null;
+    try {
+      thread = threadFactory.newThread(worker);
+      if (thread != null) {
+        workers.putIfAbsent(thread, worker);
+        thread.start();
+      }
+    } catch (Throwable thrown) {
+      failure = thrown;
+    }
+    if (thread != null && failure == null) {
+      confirm(worker);
+    } else if (abandon(worker)) {
+      tryTerminate();
+      throw new StartFailure(failure);
+    }
+    return true;
+  }
+
+  private @Nullable Worker reserve(@Nullable Runnable firstTask, IntPredicate wanted) {
+    lock.lock();
+    try {
+      while (mayStart(firstTask)) {
+        if (wanted.test(sizeWithStarting())) {
+          Worker worker = new Worker(this, backlog, hooks, reporter, firstTask);
+          starting.put(worker, Thread.currentThread());
+          return worker;
+        }
+        if (firstTask != null || !dependsOnAnotherStart()) {
+          break;
+        }
+        // If that start fails, the caller must try its own, or its queued task would be stranded.
+        startSettled.awaitUninterruptibly();
+      }
+      return null;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private boolean mayStart(@Nullable Runnable firstTask) {
+    return state == RunState.RUNNING
+        || (state == RunState.DRAINING && firstTask == null && !backlog.isDrained());
+  }
+
+  private boolean dependsOnAnotherStart() {
+    return size == 0 && !starting.isEmpty() && !starting.containsValue(Thread.currentThread());
+  }
+
+  /**
+   * Called by the starter and by the new thread, since either may be slow. The first one counts.
+   */
+  private void confirm(Worker worker) {
+    lock.lock();
+    try {
+      if (starting.remove(worker) != null) {
+        int threads = size + 1;
+        size = threads;
+        largestSize = Math.max(largestSize, threads);
+        startSettled.signalAll();
+        if (limits.idleNanosAllowed(threads) != limits.idleNanosAllowed(threads - 1)) {
+          // Those who went to sleep with no deadline are now the first that should retire.
+          rouseIdleWorkers();
+        }
+      }
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** Returns false if the worker is running after all, and so has its first task. */
+  private boolean abandon(Worker worker) {
+    lock.lock();
+    try {
+      if (starting.remove(worker) == null) {
+        return false;
+      }
+      workers.values().remove(worker);
+      startSettled.signalAll();
+      return true;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** Returns false if the starter has given this worker up, and so still owns its first task. */
+  boolean reportForDuty(Worker worker) {
+    lock.lock();
+    try {
+      if (currentWorker() != worker) {
+        return false;
+      }
+      confirm(worker);
+      return true;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  // Retiring
+
+  /** Whether a shrink has left more threads than the limits allow. */
+  public boolean isOverstaffed() {
+    return size > limits.ceiling();
+  }
+
+  /** Returns how long a worker may idle before it should ask to retire. */
+  public long idleNanosAllowed() {
+    return limits.idleNanosAllowed(size);
+  }
+
+  /** Takes the calling worker off the crew, if it has idled long enough and no task needs it. */
+  public boolean tryRetire(long idleNanos) {
+    lock.lock();
+    try {
+      int threads = size;
+      if (idleNanos < limits.idleNanosAllowed(threads)) {
+        return false;
+      }
+      // Pairs with the read of size() after each enqueue. If the size fell only after the backlog
+      // was asked, a submitter could count on this worker while the worker missed its task.
+      size = threads - 1;
+      boolean needed = true;
+      try {
+        needed = backlog.needsMoreThan(threads - 1);
+      } finally {
+        size = needed ? threads : threads - 1;
+      }
+      if (!needed) {
+        workers.remove(Thread.currentThread());
+        limits = limits.withExtra(Math.max(0, Math.min(limits.extra(), size - limits.max())));
+      }
+      return !needed;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** The last act of a worker's thread. */
+  void dismiss(Worker worker) {
+    lock.lock();
+    try {
+      if (workers.remove(Thread.currentThread(), worker)) {
+        int threads = size;
+        size = threads - 1;
+      }
+    } finally {
+      lock.unlock();
+    }
+    // An interrupt that was meant for a task must not reach the terminated() hook.
+    Thread.interrupted();
+    tryTerminate();
+  }
+
+  private void rouseIdleWorkers() {
+    workers.values().forEach(worker -> worker.feed().rouse());
+  }
+
+  // Interrupts
+
+  /** Clears the calling worker's interrupt, unless it stands for {@code shutdownNow}. */
+  void clearStaleInterrupt() {
+    Thread.interrupted();
+    // Pairs with advanceTo(), which sets the state before it interrupts. Read before the clearing,
+    // the state could be out of date and the interrupt lost.
+    if (isStopping()) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  /** Runs a task on the calling thread, which keeps no interrupt that only cancelled that task. */
+  public void runInCaller(Runnable task) {
+    boolean interruptedBefore = Thread.currentThread().isInterrupted();
+    task.run();
+    if (!interruptedBefore && task instanceof Future<?> future && future.isCancelled()) {
+      if (currentWorker() == null) {
+        Thread.interrupted();
+      } else {
+        clearStaleInterrupt();
+      }
+    }
+  }
+
+  // Ending
+
+  public RunState state() {
+    return state;
+  }
+
+  public boolean isShutdown() {
+    return state != RunState.RUNNING;
+  }
+
+  public boolean isStopping() {
+    RunState now = state;
+    return now != RunState.RUNNING && now != RunState.DRAINING;
+  }
+
+  /** Moves on to {@link RunState#DRAINING} or {@link RunState#STOPPING}, and tells the workers. */
+  public void advanceTo(RunState target) {
+    lock.lock();
+    try {
+      if (!state.isAtLeast(target)) {
+        state = target;
+      }
+      if (target == RunState.STOPPING) {
+        workers.keySet().forEach(Thread::interrupt);
+      } else {
+        rouseIdleWorkers();
+      }
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** Ends the pool if nothing is left of it. Call this after whatever may have been the last. */
+  public void tryTerminate() {
+    if (!isShutdown()) {
+      return;
+    }
+    lock.lock();
+    try {
+      if (state.isAtLeast(RunState.ENDING)
+          || sizeWithStarting() > 0
+          || !(isStopping() || backlog.isDrained())) {
+        return;
+      }
+      state = RunState.ENDING;
+    } finally {
+      lock.unlock();
+    }
+    try {
+      hooks.terminated();
+    } catch (Throwable failure) {
+      // Thrown on to the caller of shutdownNow(), this would lose the tasks being handed back.
+      reporter.warn("has a terminated() hook that threw", failure);
+    } finally {
+      state = RunState.TERMINATED;
+      terminated.countDown();
+    }
+  }
+
+  public boolean awaitTermination(long timeout, TimeUnit unit) throws InterruptedException {
+    long nanos = unit.toNanos(timeout);
+    return state == RunState.TERMINATED || terminated.await(nanos, TimeUnit.NANOSECONDS);
+  }
+}

@@ -1,0 +1,118 @@
+package dev.bobbin.internal.workers;
+
+import dev.bobbin.internal.futures.Futures;
+import dev.bobbin.internal.support.Reporter;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/** The body of a pool thread: it takes tasks and runs them, and survives whatever they throw. */
+public final class Worker implements Runnable {
+  /** Keeps a user's queue that always throws from costing a whole core. */
+  private static final long PAUSE_AFTER_QUEUE_FAILURE_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
+
+  private final Crew crew;
+  private final Hooks hooks;
+  private final Reporter reporter;
+  private final Feed feed;
+  private @Nullable Runnable firstTask;
+  private int nestedTasks;
+
+  Worker(Crew crew, Backlog backlog, Hooks hooks, Reporter reporter, @Nullable Runnable firstTask) {
+    this.crew = crew;
+    this.hooks = hooks;
+    this.reporter = reporter;
+    this.firstTask = firstTask;
+    this.feed = backlog.openFeed();
+  }
+
+  public Feed feed() {
+    return feed;
+  }
+
+  @Override
+  public void run() {
+    if (!crew.reportForDuty(this)) {
+      return;
+    }
+    try {
+      boolean employed = true;
+      while (employed) {
+        employed = runNextTask();
+      }
+    } finally {
+      crew.dismiss(this);
+    }
+  }
+
+  /** Returns how many tasks {@link #runNested} has stacked on this worker's own. */
+  public int nestedTasks() {
+    return nestedTasks;
+  }
+
+  /** Runs a task inside the current one, which must not fail because the inner one does. */
+  public void runNested(Runnable task) {
+    nestedTasks++;
+    try {
+      crew.runInCaller(task);
+    } catch (Throwable failure) {
+      reporter.uncaught(failure);
+    } finally {
+      nestedTasks--;
+    }
+  }
+
+  /** A method of its own, so that no frame holds the last task while the worker waits. */
+  private boolean runNextTask() {
+    Runnable task = firstTask;
+    if (task != null) {
+      firstTask = null;
+    } else {
+      try {
+        task = feed.next();
+      } catch (Throwable queueFailure) {
+        reporter.uncaught(queueFailure);
+        LockSupport.parkNanos(PAUSE_AFTER_QUEUE_FAILURE_NANOS);
+        return true;
+      }
+    }
+    if (task == null) {
+      return false;
+    }
+    crew.clearStaleInterrupt();
+    try {
+      runBetweenHooks(task);
+    } catch (Throwable failure) {
+      reporter.uncaught(failure);
+    } finally {
+      feed.taskEnded();
+    }
+    return true;
+  }
+
+  private void runBetweenHooks(Runnable task) {
+    try {
+      hooks.beforeExecute(Thread.currentThread(), task);
+    } catch (Throwable veto) {
+      reporter.uncaught(veto);
+      Futures.drop(task);
+      return;
+    }
+    Throwable failure = null;
+    try {
+      task.run();
+    } catch (Throwable thrown) {
+      failure = thrown;
+    }
+    try {
+      hooks.afterExecute(task, failure);
+    } catch (Throwable hookFailure) {
+      if (hookFailure != failure) {
+        reporter.uncaught(hookFailure);
+      }
+    }
+    if (failure != null) {
+      reporter.uncaught(failure);
+    }
+  }
+}
