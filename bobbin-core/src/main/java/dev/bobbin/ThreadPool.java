@@ -166,7 +166,9 @@ public class ThreadPool extends ThreadPoolExecutor implements AutoCloseable {
 
   @Override
   public void execute(Runnable task) {
-    if (!engine.offer(requireNonNull(task, "task is null"))) {
+    // The result is not used, as its cast would read the task: see Chunk.slots.
+    requireNonNull(task, "task is null");
+    if (!engine.offer(task)) {
       RejectedExecutionHandler policy = handler;
       if (!JdkPolicies.standIn(policy, task, engine)) {
         policy.rejectedExecution(task, this);

@@ -97,17 +97,34 @@ public class PoolBenchmarks {
 
   @Benchmark
   public void chains() {
-    CompletableFuture<Boolean> go = new CompletableFuture<>();
     CompletableFuture<?>[] ends = new CompletableFuture<?>[CHAINS];
     for (int chain = 0; chain < CHAINS; chain++) {
-      CompletableFuture<Boolean> stage = go;
+      CompletableFuture<Boolean> stage = CompletableFuture.completedFuture(true);
       for (int i = chain; i < batch; i += CHAINS) {
         stage = stage.thenApplyAsync(value -> !value, executor);
       }
       ends[chain] = stage;
     }
-    go.complete(true);
     CompletableFuture.allOf(ends).join();
+  }
+
+  /** Chains again, but each stage makes the next, as in an asynchronous loop. */
+  @Benchmark
+  public void loops() throws InterruptedException {
+    CountDownLatch left = new CountDownLatch(CHAINS);
+    for (int chain = 0; chain < CHAINS; chain++) {
+      loopFrom(chain, left);
+    }
+    left.await();
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // The latch stands for the futures.
+  private void loopFrom(int stage, CountDownLatch left) {
+    if (stage < batch) {
+      CompletableFuture.runAsync(() -> loopFrom(stage + CHAINS, left), executor);
+    } else {
+      left.countDown();
+    }
   }
 
   @Benchmark

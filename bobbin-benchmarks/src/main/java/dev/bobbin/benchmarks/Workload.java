@@ -55,6 +55,7 @@ record Workload(
         lead("futures", "futures", 1, 4 * cores, some, 3),
         lead("round-trip", "roundTrip", 1, 4 * cores, 1, 5),
         lead("chains", "chains", 1, 4 * cores, many, 1),
+        lead("chains-looping", "loops", 1, 4 * cores, many, 1),
         guard("crowded", Kind.GUARD, "crowded", Cost.TIME_PER_TASK, 4 * cores, 1),
         guard("mixed", bound, "mixed", Cost.TIME_PER_TASK, 32 * cores, many),
         guard("blocking", bound, "blocking", Cost.TIME_PER_TASK, 100 * cores, many),

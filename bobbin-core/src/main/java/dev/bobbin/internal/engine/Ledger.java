@@ -2,6 +2,7 @@ package dev.bobbin.internal.engine;
 
 import dev.bobbin.internal.queue.TaskQueue;
 import dev.bobbin.internal.support.PaddedLong;
+import dev.bobbin.internal.support.Tally;
 
 /**
  * Counts the tasks that a pool holds: appended, less completed, less removed.
@@ -12,35 +13,34 @@ import dev.bobbin.internal.support.PaddedLong;
 final class Ledger {
   private final TaskQueue queue;
 
-  /** Written by workers, once a task. */
-  private final PaddedLong completed = new PaddedLong();
+  private final Tally completed = new Tally();
 
-  /** A past value of {@link #departed()}, which keeps submitters off the workers' cache line. */
+  /** A past value of {@link #departed()}, which keeps submitters off the workers' cache lines. */
   private final PaddedLong departedHint = new PaddedLong();
 
   Ledger(TaskQueue queue) {
     this.queue = queue;
   }
 
-  /** Counts a task as completed, and returns the new total. */
-  long complete() {
-    return completed.addAndGet(1);
+  /** Returns the means by which one worker counts the tasks that it completes. */
+  Tally.Hand newCompletionCounter() {
+    return completed.new Hand();
   }
 
   long completed() {
-    return completed.get();
+    return completed.sum();
   }
 
   /** Returns a number that is at most {@link #departed()}, and cheap to read. */
   long departedAtLeast() {
-    return departedHint.getHint();
+    return departedHint.getOpaque();
   }
 
   /** Returns how many tasks have left the pool. */
   long departed() {
-    long departed = completed.get() + queue.removed();
-    if (departed != departedHint.getHint()) {
-      departedHint.setHint(departed);
+    long departed = completed.sum() + queue.removed();
+    if (departed != departedHint.getOpaque()) {
+      departedHint.setOpaque(departed);
     }
     return departed;
   }
@@ -49,6 +49,6 @@ final class Ledger {
   long held() {
     // Appended first: in the other order, tasks that came and went meanwhile would be counted.
     long appended = queue.appended();
-    return Math.max(0, appended - completed.get() - queue.removed());
+    return Math.max(0, appended - completed.sum() - queue.removed());
   }
 }

@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The fast path: admission to Bobbin's own queue, through which every task passes. */
 public final class OwnQueueEngine extends Engine {
+  /** A quarter of this slows {@code futures} by a sixth; four times this gains nothing. */
   private static final int CHUNK_SLOTS = 512;
 
   final TaskQueue tasks = new TaskQueue(CHUNK_SLOTS);
@@ -107,7 +108,7 @@ public final class OwnQueueEngine extends Engine {
 
   @Override
   public boolean isDrained() {
-    return tasks.isExhausted(ledger.completed());
+    return tasks.isExhausted();
   }
 
   @Override

@@ -1,26 +1,40 @@
 package dev.bobbin.internal.engine;
 
 import dev.bobbin.internal.queue.TaskQueue;
+import dev.bobbin.internal.support.PaddedLong;
+import dev.bobbin.internal.support.Tally;
 import dev.bobbin.internal.workers.Crew;
 import dev.bobbin.internal.workers.Feed;
 import dev.bobbin.internal.workers.Limits;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
-/** How one worker finds its next task in Bobbin's queue: it polls, then searches, then sleeps. */
+/**
+ * How one worker finds its next task in Bobbin's queue.
+ *
+ * <pre>
+ *   busy --queue empty, or keeps losing the head--&gt; searching --nothing to do--&gt; asleep
+ *    ^'--------------------takes a task----------------' ^'--------woken----------' |
+ *    '------------------------timed out, and may not retire-------------------------'
+ * </pre>
+ */
 final class OwnQueueFeed implements Feed {
-  private static final long NAP_NANOS = Long.getLong("nap", 20_000);
-  private static final int LOSSES = Integer.getInteger("losses", 4);
-  private static final int FAN = Integer.getInteger("fan", 1);
+  /** Lost races after which a worker asks whether it is in the way ({@code flood}). */
+  private static final int LOSSES_BEFORE_SEARCHING = 4;
+
+  /** Wakes that a worker does before its own task: some 200 µs ({@code ramp-up}). */
+  private static final int MOST_WAKES = 64;
 
   private final OwnQueueEngine engine;
   private final Crew crew;
   private final TaskQueue tasks;
-  private final Ledger ledger;
   private final IdleWorkers idle;
+  private final Tally.Hand completions;
   private final IdleWorkers.Sleeper sleeper = new IdleWorkers.Sleeper();
 
-  private long knownTaken;
+  /** Padded, as it is written for every task: unpadded, {@code flood} took up to twice as long. */
+  private final PaddedLong bookmark = new PaddedLong();
+
   private int losses;
   private boolean released;
 
@@ -28,36 +42,34 @@ final class OwnQueueFeed implements Feed {
     this.engine = engine;
     this.crew = engine.crew;
     this.tasks = engine.tasks;
-    this.ledger = engine.ledger;
     this.idle = engine.idle;
+    this.completions = engine.ledger.newCompletionCounter();
   }
 
   @Override
   public @Nullable Runnable next() {
-    while (!released && !crew.isStopping() && !(crew.isOverstaffed() && crew.tryRetire(0))) {
-      Runnable task = tasks.poll(knownTaken);
-      if (task == TaskQueue.LOST_RACE) {
-        if (++losses < LOSSES) {
-          continue;
-        }
-        losses = 0;
-        task = null;
+    while (!mustLeave()) {
+      Runnable task = poll();
+      if (task != null) {
+        announceRoom();
+        return task;
       }
-      if (task == null) {
-        task = search();
-      }
+      task = search();
       if (task != null) {
         return task;
       }
     }
-    idle.wakeUnlessSearching(1);
+    completions.returnLane();
+    announceRoom();
+    if (tasks.hasWork()) {
+      idle.wakeUnlessSearching(1);
+    }
     return null;
   }
 
   @Override
   public void taskEnded() {
-    knownTaken = ledger.complete();
-    engine.turnstile.signalRoom();
+    completions.increment();
   }
 
   @Override
@@ -65,52 +77,80 @@ final class OwnQueueFeed implements Feed {
     LockSupport.unpark(sleeper.thread);
   }
 
-  private @Nullable Runnable search() {
-    idle.beginSearch();
-    while (true) {
-      if (crew.isShutdown() && (crew.isStopping() || engine.isDrained())) {
-        released = true;
-        idle.endSearch();
+  /**
+   * Pairs with Turnstile.watchForRoom(). The count in {@link #taskEnded} has no fence of its own,
+   * so this must follow the worker's next atomic write, or each side could miss the other's.
+   */
+  private void announceRoom() {
+    engine.turnstile.signalRoom();
+  }
+
+  private boolean mustLeave() {
+    return released || crew.isStopping() || (crew.isOverstaffed() && crew.tryRetire(0));
+  }
+
+  /** Returns null if the queue is empty, or if this worker keeps losing the race for its head. */
+  private @Nullable Runnable poll() {
+    Runnable task;
+    while ((task = tasks.poll(bookmark)) == TaskQueue.LOST_RACE) {
+      if (++losses == LOSSES_BEFORE_SEARCHING) {
+        losses = 0;
         return null;
       }
-      if (idle.count() < crew.size() && engine.pace.isFast()) {
+    }
+    return task;
+  }
+
+  /** Counts as idle until it returns: with a task, or with null to be asked again. */
+  private @Nullable Runnable search() {
+    idle.beginSearch();
+    announceRoom();
+    long pauses = 0;
+    while (!isOver()) {
+      if (busyWorkers() > 0 && engine.pace.isFast()) {
+        // One searcher is enough to notice when the others block.
         if (!idle.hasSeveralSearchers()) {
-          Thread.interrupted();
-          LockSupport.parkNanos(this, NAP_NANOS);
+          engine.pace.pause(pauses++);
           continue;
         }
       } else {
-        Runnable task = take();
-        if (task == null && engine.spinner.spinUntil(OwnQueueFeed::hasWork, this)) {
-          task = take();
-          if (task == null) {
-            continue;
-          }
-        }
+        Runnable task = poll();
         if (task != null) {
-          if (idle.endSearch() && hasWork()) {
-            idle.wakeUnlessSearching(FAN);
-          }
+          passSearchOn();
           return task;
+        }
+        if (tasks.hasWork() || engine.spinner.spinUntil(TaskQueue::hasWork, tasks)) {
+          continue;
         }
       }
       if (!sleep()) {
         return null;
       }
+      pauses = 0;
     }
+    released = true;
+    idle.endSearch();
+    return null;
   }
 
-  private @Nullable Runnable take() {
-    knownTaken = ledger.completed();
-    Runnable task;
-    do {
-      task = tasks.poll(knownTaken);
-    } while (task == TaskQueue.LOST_RACE);
-    return task;
+  private boolean isOver() {
+    return crew.isShutdown() && (crew.isStopping() || tasks.isExhausted());
   }
 
-  private boolean hasWork() {
-    return tasks.hasWork(knownTaken);
+  private int busyWorkers() {
+    return crew.size() - idle.count();
+  }
+
+  /** Must come before the task, which may block for ever. */
+  private void passSearchOn() {
+    // Pairs with step 2 of OwnQueueEngine.admit(): a submitter that saw this worker searching woke
+    // nobody, so the queue is read after the search has ended.
+    if (idle.endSearch() && tasks.hasWork()) {
+      // If a worker is already busy and the queue is still slow, tasks block: wake one for each.
+      int busy = busyWorkers();
+      long backlog = busy > 1 ? engine.ledger.held() - busy : 1;
+      idle.wakeUnlessSearching((int) Math.max(1, Math.min(backlog, MOST_WAKES)));
+    }
   }
 
   /** Returns true once woken to search, or false after timing out. */
@@ -118,7 +158,10 @@ final class OwnQueueFeed implements Feed {
     if (sleeper.thread == null) {
       sleeper.thread = Thread.currentThread();
     }
-    if (idle.lieDown(sleeper) && hasWork()) {
+    completions.returnLane();
+    // Pairs with step 2 of OwnQueueEngine.admit(), as in passSearchOn(). The sleeper woken here is
+    // usually this one, being on top.
+    if (idle.lieDown(sleeper) && tasks.hasWork()) {
       idle.wakeUnlessSearching(1);
     }
     long start = System.nanoTime();
@@ -129,6 +172,7 @@ final class OwnQueueFeed implements Feed {
         released = crew.tryRetire(slept);
         return false;
       }
+      // A stray interrupt would turn every park into a spin. Shutdown has its own wake.
       Thread.interrupted();
       if (allowed == Limits.FOREVER) {
         LockSupport.park(this);
@@ -137,7 +181,7 @@ final class OwnQueueFeed implements Feed {
       }
       slept = System.nanoTime() - start;
     }
-    engine.spinner.parkedFor(slept);
+    engine.spinner.parked(start, start + slept);
     return true;
   }
 }

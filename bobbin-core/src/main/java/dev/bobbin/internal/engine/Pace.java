@@ -1,18 +1,38 @@
 package dev.bobbin.internal.engine;
 
-/** Tells whether the busy workers are draining the queue so fast that another would slow them. */
+import java.util.concurrent.locks.LockSupport;
+
+/**
+ * Keeps idle workers out of a queue that is draining fast. With tiny tasks, two workers that share
+ * the head are slower than one that has it to itself.
+ *
+ * <p>Searchers share one sample and may race on it. A wrong answer costs one pause, never a task.
+ */
 final class Pace {
-  static final long FAST_NANOS_PER_TASK = Long.getLong("fast", 150);
-  static final long FEWEST_TASKS = Long.getLong("fewest", 32);
+  /** What a task costs when two workers fight over the head ({@code chains}). */
+  private static final long FAST_NANOS_PER_TASK = 150;
+
+  /** Fewer tasks than this between two looks say nothing of a rate. */
+  private static final long FEWEST_TASKS = 8;
+
+  /** With one glance, a burst that has just blocked costs a whole nap ({@code mixed}). */
+  private static final int GLANCES_BEFORE_NAPPING = 2;
+
+  /** Long enough for {@link #FEWEST_TASKS} at the fast rate. */
+  private static final long GLANCE_NANOS = 2_000;
+
+  /** Longer naps gain nothing in {@code flood}, and delay the relief of a blocked worker. */
+  private static final long NAP_NANOS = 20_000;
 
   private final Ledger ledger;
   private volatile long sampledCount;
-  private volatile long sampledAt;
+  private volatile long sampledAt = System.nanoTime();
 
   Pace(Ledger ledger) {
     this.ledger = ledger;
   }
 
+  /** Whether tasks have been completing fast since the last time that anybody asked. */
   boolean isFast() {
     long count = ledger.completed();
     long now = System.nanoTime();
@@ -21,5 +41,19 @@ final class Pace {
     sampledCount = count;
     sampledAt = now;
     return tasks >= FEWEST_TASKS && nanos < tasks * FAST_NANOS_PER_TASK;
+  }
+
+  /** Lets some time pass before the next look: a glance at first, then naps. */
+  void pause(long pausesSoFar) {
+    if (pausesSoFar < GLANCES_BEFORE_NAPPING) {
+      long start = System.nanoTime();
+      do {
+        // The worker being watched may be waiting for this very core.
+        Thread.yield();
+      } while (System.nanoTime() - start < GLANCE_NANOS);
+    } else {
+      Thread.interrupted();
+      LockSupport.parkNanos(this, NAP_NANOS);
+    }
   }
 }

@@ -7,11 +7,12 @@ import dev.bobbin.internal.workers.Hooks;
 import dev.bobbin.internal.workers.Limits;
 import dev.bobbin.internal.workers.StartFailure;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.LongAdder;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
@@ -23,9 +24,12 @@ public final class UserQueueEngine extends Engine {
   /** A user's queue cannot be told of a shutdown, so waits that must notice one last this long. */
   static final long RECHECK_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
 
-  final LongAdder completed = new LongAdder();
-
   private final BlockingQueue<Runnable> queue;
+
+  /** The feeds of the live workers. Its monitor also guards {@link #completedByFormerWorkers}. */
+  private final Set<UserQueueFeed> feeds = new HashSet<>();
+
+  private long completedByFormerWorkers;
 
   public UserQueueEngine(
       BlockingQueue<Runnable> queue,
@@ -137,7 +141,22 @@ public final class UserQueueEngine extends Engine {
 
   @Override
   public long completedCount() {
-    return completed.sum();
+    synchronized (feeds) {
+      return completedByFormerWorkers + feeds.stream().mapToLong(UserQueueFeed::completed).sum();
+    }
+  }
+
+  void enlist(UserQueueFeed feed) {
+    synchronized (feeds) {
+      feeds.add(feed);
+    }
+  }
+
+  void discharge(UserQueueFeed feed) {
+    synchronized (feeds) {
+      feeds.remove(feed);
+      completedByFormerWorkers += feed.completed();
+    }
   }
 
   @Override

@@ -6,6 +6,7 @@ import dev.bobbin.internal.workers.Limits;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,6 +22,7 @@ final class UserQueueFeed implements Feed {
   private final Crew crew;
   private final BlockingQueue<Runnable> queue;
   private final AtomicInteger activity = new AtomicInteger(BUSY);
+  private final AtomicLong completed = new AtomicLong();
 
   /** Published by the first write of {@link #WAITING}. */
   private @Nullable Thread thread;
@@ -31,6 +33,10 @@ final class UserQueueFeed implements Feed {
     this.queue = engine.queue();
   }
 
+  long completed() {
+    return completed.get();
+  }
+
   boolean isBusy() {
     return activity.get() == BUSY;
   }
@@ -39,6 +45,7 @@ final class UserQueueFeed implements Feed {
   public @Nullable Runnable next() {
     if (thread == null) {
       thread = Thread.currentThread();
+      engine.enlist(this);
     }
     // Pairs with rouse(), which follows each change of state or limits. Set after reading those,
     // this worker could miss both the change and the interrupt.
@@ -69,6 +76,7 @@ final class UserQueueFeed implements Feed {
         idleNanos = 0;
       }
     }
+    engine.discharge(this);
     return null;
   }
 
@@ -84,7 +92,7 @@ final class UserQueueFeed implements Feed {
 
   @Override
   public void taskEnded() {
-    engine.completed.increment();
+    completed.setOpaque(completed.getPlain() + 1);
   }
 
   @Override

@@ -62,7 +62,7 @@ abstract class Awaitable {
       }
       waited = System.nanoTime() - start;
     }
-    scope.spinner.parkedFor(waited);
+    scope.spinner.parked(start, start + waited);
     return true;
   }
 

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A run of slots, each used once. */
 final class Chunk {
-  private static final VarHandle SLOTS = MethodHandles.arrayElementVarHandle(Runnable[].class);
+  private static final VarHandle SLOTS = MethodHandles.arrayElementVarHandle(Object[].class);
   private static final VarHandle NEXT = Handles.field(MethodHandles.lookup(), "next", Chunk.class);
 
   /** The position in the queue of the first slot. */
@@ -19,34 +19,38 @@ final class Chunk {
   /** Null until this chunk is full; this chunk itself once the head has left it. */
   volatile @Nullable Chunk next;
 
-  private final @Nullable Runnable[] slots;
+  /**
+   * Not {@code Runnable[]}: a checked store would read the task, on a line a worker may be writing.
+   */
+  private final @Nullable Object[] slots;
+
   private volatile boolean mayHaveRemovals;
 
   Chunk(long base, int size) {
     this.base = base;
-    this.slots = new Runnable[size];
+    this.slots = new Object[size];
   }
 
   int size() {
     return slots.length;
   }
 
-  @Nullable Runnable get(int slot) {
-    return (Runnable) SLOTS.getVolatile(slots, slot);
+  @Nullable Object get(int slot) {
+    return (Object) SLOTS.getVolatile(slots, slot);
   }
 
-  boolean fill(int slot, Runnable task) {
-    return SLOTS.compareAndSet(slots, slot, (Runnable) null, task);
+  boolean fill(int slot, Object task) {
+    return SLOTS.compareAndSet(slots, slot, (Object) null, task);
   }
 
-  boolean take(int slot, Runnable task) {
-    return SLOTS.compareAndSet(slots, slot, task, (Runnable) Mark.TAKEN);
+  boolean take(int slot, Object task) {
+    return SLOTS.compareAndSet(slots, slot, task, (Object) Mark.TAKEN);
   }
 
-  boolean remove(int slot, Runnable task) {
+  boolean remove(int slot, Object task) {
     // Pairs with takenFromSpentChunk(). Set after the mark, a removal could be counted as a take.
     mayHaveRemovals = true;
-    return SLOTS.compareAndSet(slots, slot, task, (Runnable) Mark.REMOVED);
+    return SLOTS.compareAndSet(slots, slot, task, (Object) Mark.REMOVED);
   }
 
   void replaceNext(@Nullable Chunk expected, Chunk replacement) {
@@ -71,7 +75,7 @@ final class Chunk {
   int firstUnfilled(int from) {
     int slot = from;
     for (; slot < slots.length; slot++) {
-      Runnable content = get(slot);
+      Object content = get(slot);
       if (content == null || content == Mark.CLOSED) {
         break;
       }

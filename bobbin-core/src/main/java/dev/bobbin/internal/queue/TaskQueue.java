@@ -30,13 +30,22 @@ public final class TaskQueue {
   public static final long CLOSED = -2;
 
   /** From {@link #poll}: another thread got the first task. There may be more. */
-  public static final Runnable LOST_RACE = Mark.LOST_RACE;
+  public static final Runnable LOST_RACE =
+      () -> {
+        throw new AssertionError("LOST_RACE is not a task");
+      };
+
+  /** Slots between two writes of the head hint: two cache lines for a latecomer to scan. */
+  private static final int HEAD_HINT_STRIDE = 32;
 
   private static final VarHandle HEAD = Handles.field(MethodHandles.lookup(), "head", Chunk.class);
   private static final VarHandle TAIL = Handles.field(MethodHandles.lookup(), "tail", Chunk.class);
 
   /** A position at or before the first empty slot. Only submitters write it. */
   private final PaddedLong tailHint = new PaddedLong();
+
+  /** A position at or before the first unspent slot, for a thread with no fresh bookmark. */
+  private final PaddedLong headHint = new PaddedLong();
 
   private final AtomicLong removed = new AtomicLong();
   private volatile Chunk head;
@@ -53,16 +62,20 @@ public final class TaskQueue {
    * @return the number of tasks appended before this one, or {@link #FULL} or {@link #CLOSED}
    */
   public long offer(Runnable task, long limit) {
+    return append(task, limit);
+  }
+
+  private long append(Object task, long limit) {
     while (true) {
       Chunk chunk = tail;
-      int slot = chunk.clamp(tailHint.getHint() - chunk.base);
+      int slot = chunk.clamp(tailHint.getOpaque() - chunk.base);
       for (; slot < chunk.size(); slot++) {
         long position = chunk.base + slot;
         if (position < limit && chunk.fill(slot, task)) {
-          tailHint.setHint(task == Mark.CLOSED ? position : position + 1);
+          tailHint.setOpaque(task == Mark.CLOSED ? position : position + 1);
           return position;
         }
-        Runnable content = chunk.get(slot);
+        Object content = chunk.get(slot);
         if (content == null) {
           return FULL;
         }
@@ -76,36 +89,36 @@ public final class TaskQueue {
 
   /** Refuses all later offers. The tasks in the queue stay. */
   public void close() {
-    offer(Mark.CLOSED, Long.MAX_VALUE);
+    append(Mark.CLOSED, Long.MAX_VALUE);
   }
 
   /**
    * Takes the first task.
    *
-   * @param knownTaken a number of tasks that polls are known to have returned, which spares the
-   *     queue a head index that every worker would write. Too low a number only costs time.
+   * @param bookmark where the calling thread last took one. It starts at 0, belongs to one thread,
+   *     and spares the queue a head index that every worker would write for every task.
    * @return the task, {@link #LOST_RACE}, or null if there is none
    */
-  public @Nullable Runnable poll(long knownTaken) {
-    Runnable task = first(knownTaken, true);
-    return task == Mark.CLOSED ? null : task;
+  public @Nullable Runnable poll(PaddedLong bookmark) {
+    Object task = first(bookmark);
+    return task == Mark.CLOSED ? null : (Runnable) task;
   }
 
   /** Whether there is something for a worker to act on: a task, or the end of a closed queue. */
-  public boolean hasWork(long knownTaken) {
-    return first(knownTaken, false) != null;
+  public boolean hasWork() {
+    return first(null) != null;
   }
 
   /** Whether the queue is closed and empty, which is final. */
-  public boolean isExhausted(long knownTaken) {
-    return first(knownTaken, false) == Mark.CLOSED;
+  public boolean isExhausted() {
+    return first(null) == Mark.CLOSED;
   }
 
   /** Returns the number of tasks ever appended. */
   public long appended() {
     while (true) {
       Chunk chunk = tail;
-      int slot = chunk.firstUnfilled(chunk.clamp(tailHint.getHint() - chunk.base));
+      int slot = chunk.firstUnfilled(chunk.clamp(tailHint.getOpaque() - chunk.base));
       if (slot < chunk.size() || chunk.next == null) {
         return chunk.base + slot;
       }
@@ -128,17 +141,28 @@ public final class TaskQueue {
     return new Walk(this, skipped);
   }
 
-  private @Nullable Runnable first(long knownTaken, boolean take) {
+  /** Returns what the first unspent slot holds. Given a bookmark, it takes a task that it finds. */
+  private @Nullable Object first(@Nullable PaddedLong bookmark) {
     while (true) {
       Chunk chunk = head;
-      for (int slot = chunk.clamp(knownTaken - chunk.takenBefore); slot < chunk.size(); slot++) {
-        Runnable content = chunk.get(slot);
-        if (!Mark.isSpent(content)) {
-          if (!take || content == null || content == Mark.CLOSED) {
-            return content;
-          }
-          return chunk.take(slot, content) ? content : LOST_RACE;
+      long from = bookmark == null ? 0 : bookmark.getOpaque();
+      int slot = chunk.clamp(Math.max(from, headHint.getOpaque()) - chunk.base);
+      for (; slot < chunk.size(); slot++) {
+        Object content = chunk.get(slot);
+        if (Mark.isSpent(content)) {
+          continue;
         }
+        if (bookmark == null || content == null || content == Mark.CLOSED) {
+          return content;
+        }
+        if (!chunk.take(slot, content)) {
+          return LOST_RACE;
+        }
+        bookmark.setOpaque(chunk.base + slot + 1);
+        if (slot % HEAD_HINT_STRIDE == 0) {
+          headHint.setOpaque(chunk.base + slot);
+        }
+        return content;
       }
       if (!advanceHead(chunk)) {
         return null;

@@ -27,13 +27,13 @@ public final class Walk {
   /** Returns the next task, or null at the end of the queue. */
   public @Nullable Runnable next() {
     while (nextSlot < chunk.size() || enterNextChunk()) {
-      Runnable content = chunk.get(nextSlot);
+      Object content = chunk.get(nextSlot);
       if (content == null || content == Mark.CLOSED) {
         return null;
       }
       nextSlot++;
       if (content != Mark.REMOVED && passed++ >= skipped && content != Mark.TAKEN) {
-        return content;
+        return (Runnable) content;
       }
     }
     return null;
@@ -92,7 +92,7 @@ public final class Walk {
 
     /** Removes the task. Returns false if another thread took or removed it first. */
     public boolean remove() {
-      Runnable task = chunk.get(slot);
+      Object task = chunk.get(slot);
       if (task == null || Mark.isSpent(task) || !chunk.remove(slot, task)) {
         return false;
       }

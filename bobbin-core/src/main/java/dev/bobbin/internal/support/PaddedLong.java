@@ -20,12 +20,12 @@ public final class PaddedLong {
     return (long) CELLS.getAndAdd(cells, PADDING, delta) + delta;
   }
 
-  /** Reads with no ordering, for a value that is right however stale it is. */
-  public long getHint() {
+  /** Reads with no ordering, for a value that has one writer or is right however stale it is. */
+  public long getOpaque() {
     return (long) CELLS.getOpaque(cells, PADDING);
   }
 
-  public void setHint(long value) {
+  public void setOpaque(long value) {
     CELLS.setOpaque(cells, PADDING, value);
   }
 }
