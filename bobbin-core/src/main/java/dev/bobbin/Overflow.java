@@ -1,7 +1,7 @@
 package dev.bobbin;
 
 import dev.bobbin.internal.engine.Overflows;
-import dev.bobbin.internal.workers.Limits;
+import dev.bobbin.internal.support.Deadline;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -58,7 +58,7 @@ public final class Overflow implements RejectedExecutionHandler {
 
   /** Runs the task on the submitting thread, ahead of the queue and without the pool's hooks. */
   public static Overflow callerRuns() {
-    return new Overflow("callerRuns()", false, Overflows::callerRuns);
+    return new Overflow("callerRuns()", false, (pool, task) -> task.run());
   }
 
   /**
@@ -66,11 +66,11 @@ public final class Overflow implements RejectedExecutionHandler {
    * interrupt, which stays set, or a shutdown ends the wait with a refusal.
    *
    * <p>One of the pool's own threads never waits, since that could deadlock: it runs the task
-   * itself. It is refused instead in a one-thread pool, whose order that would break, and when it
-   * is already 64 tasks deep.
+   * itself, without the pool's hooks. It is refused instead in a one-thread pool, whose order that
+   * would break, and when it is already 64 tasks deep.
    */
   public static Overflow block() {
-    return new Overflow("block()", false, (pool, task) -> pool.block(task, Limits.FOREVER));
+    return new Overflow("block()", false, (pool, task) -> pool.block(task, Deadline.FOREVER));
   }
 
   /** Like {@link #block()}, but refuses the task if no room comes up within {@code timeout}. */

@@ -8,9 +8,11 @@ import dev.bobbin.internal.engine.JdkPolicies;
 import dev.bobbin.internal.engine.Overflows;
 import dev.bobbin.internal.engine.OwnQueueEngine;
 import dev.bobbin.internal.engine.UserQueueEngine;
+import dev.bobbin.internal.futures.AllEnded;
 import dev.bobbin.internal.futures.FirstSuccess;
 import dev.bobbin.internal.futures.FutureScope;
 import dev.bobbin.internal.futures.Futures;
+import dev.bobbin.internal.support.Deadline;
 import dev.bobbin.internal.support.Reporter;
 import dev.bobbin.internal.workers.Crew;
 import dev.bobbin.internal.workers.Hooks;
@@ -144,7 +146,7 @@ public class ThreadPool extends ThreadPoolExecutor implements AutoCloseable {
             ? new OwnQueueEngine(limits, factory, new SubclassHooks(), reporter)
             : new UserQueueEngine(queue, limits, factory, new SubclassHooks(), reporter);
     this.crew = engine.crew();
-    this.overflows = new Overflows(engine);
+    this.overflows = new Overflows(engine, futures.nestedRuns);
     this.handler = checked(handler);
   }
 
@@ -202,10 +204,23 @@ public class ThreadPool extends ThreadPoolExecutor implements AutoCloseable {
   }
 
   @Override
+  public <T extends @Nullable Object> List<Future<T>> invokeAll(
+      Collection<? extends Callable<T>> tasks) throws InterruptedException {
+    return AllEnded.invoke(this, newTasksFor(tasks), Deadline.FOREVER);
+  }
+
+  @Override
+  public <T extends @Nullable Object> List<Future<T>> invokeAll(
+      Collection<? extends Callable<T>> tasks, long timeout, TimeUnit unit)
+      throws InterruptedException {
+    return AllEnded.invoke(this, newTasksFor(tasks), unit.toNanos(timeout));
+  }
+
+  @Override
   public <T extends @Nullable Object> T invokeAny(Collection<? extends Callable<T>> tasks)
       throws InterruptedException, ExecutionException {
     try {
-      return firstSuccess(tasks, Limits.FOREVER);
+      return new FirstSuccess<T>(this, futures).race(newTasksFor(tasks), Deadline.FOREVER);
     } catch (TimeoutException impossible) {
       throw new AssertionError("A wait with no end timed out", impossible);
     }
@@ -215,14 +230,12 @@ public class ThreadPool extends ThreadPoolExecutor implements AutoCloseable {
   public <T extends @Nullable Object> T invokeAny(
       Collection<? extends Callable<T>> tasks, long timeout, TimeUnit unit)
       throws InterruptedException, ExecutionException, TimeoutException {
-    return firstSuccess(tasks, unit.toNanos(timeout));
+    return new FirstSuccess<T>(this, futures).race(newTasksFor(tasks), unit.toNanos(timeout));
   }
 
-  private <T extends @Nullable Object> T firstSuccess(
-      Collection<? extends Callable<T>> tasks, long nanos)
-      throws InterruptedException, ExecutionException, TimeoutException {
-    return new FirstSuccess<T>(this, futures)
-        .race(tasks.stream().map(task -> newTaskFor(task)).iterator(), nanos);
+  private <T extends @Nullable Object> List<RunnableFuture<T>> newTasksFor(
+      Collection<? extends Callable<T>> bodies) {
+    return bodies.stream().map(body -> newTaskFor(body)).toList();
   }
 
   // Sizes
@@ -448,7 +461,7 @@ public class ThreadPool extends ThreadPoolExecutor implements AutoCloseable {
     boolean interrupted = false;
     while (!isTerminated()) {
       try {
-        awaitTermination(Limits.FOREVER, NANOSECONDS);
+        awaitTermination(Deadline.FOREVER, NANOSECONDS);
       } catch (InterruptedException interrupt) {
         interrupted = true;
         dropUnstarted(shutdownNow());

@@ -2,6 +2,7 @@ package dev.bobbin;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.bobbin.internal.support.Deadline;
 import dev.bobbin.internal.support.Reporter;
 import dev.bobbin.internal.workers.Limits;
 import java.time.Duration;
@@ -126,7 +127,7 @@ public final class ThreadPoolBuilder {
               + " Bound queueCapacity or use THREADS_FIRST.");
     }
     Duration idle = keepAlive == null ? DEFAULT_KEEP_ALIVE : keepAlive;
-    long idleNanos = neverRetire ? Limits.FOREVER : TimeUnit.NANOSECONDS.convert(idle);
+    long idleNanos = neverRetire ? Deadline.FOREVER : TimeUnit.NANOSECONDS.convert(idle);
     return new Limits(minThreads, maxThreads, 0, capacity, idleNanos, false, threadsFirst);
   }
 

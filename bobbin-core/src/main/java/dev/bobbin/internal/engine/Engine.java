@@ -1,19 +1,18 @@
 package dev.bobbin.internal.engine;
 
 import dev.bobbin.internal.futures.Futures;
+import dev.bobbin.internal.support.Deadline;
 import dev.bobbin.internal.support.Reporter;
 import dev.bobbin.internal.workers.Backlog;
 import dev.bobbin.internal.workers.Crew;
 import dev.bobbin.internal.workers.Hooks;
 import dev.bobbin.internal.workers.Limits;
-import dev.bobbin.internal.workers.RunState;
 import dev.bobbin.internal.workers.StartFailure;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadFactory;
 import java.util.function.IntPredicate;
-import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -52,11 +51,11 @@ public abstract sealed class Engine implements Backlog permits OwnQueueEngine, U
 
   /** Like {@link #offer(Runnable)}, but waits for room, behind those who already wait. */
   public final boolean offer(Runnable task, long nanos) throws InterruptedException {
-    return turnstile.pass(nanos, left -> offerFromTurnstile(task, left));
+    return turnstile.pass(nanos, deadline -> offerFromTurnstile(task, deadline));
   }
 
   /** Waits for room on behalf of the first blocked submitter, until shutdown at the latest. */
-  abstract boolean offerFromTurnstile(Runnable task, long nanos) throws InterruptedException;
+  abstract boolean offerFromTurnstile(Runnable task, Deadline deadline) throws InterruptedException;
 
   /** Returns the tasks that wait for a thread, as a live view. */
   public abstract BlockingQueue<Runnable> queue();
@@ -72,8 +71,12 @@ public abstract sealed class Engine implements Backlog permits OwnQueueEngine, U
   /** Refuses a feature that needs Bobbin's own queue, unless the pool has it. */
   public abstract void requireOwnQueue(String feature);
 
-  /** Removes the oldest waiting task that can be dropped without stranding a future. */
-  abstract @Nullable Runnable evictOldest();
+  /**
+   * Accepts a task and drops the oldest that waits. Returns false if there is none to drop.
+   *
+   * @param spareStages whether to pass over tasks that are not {@link Futures#isDroppable}
+   */
+  abstract boolean offerInPlaceOfOldest(Runnable task, boolean spareStages);
 
   /** Starts the threads that the queued tasks call for under the present limits. */
   abstract void startThreadsForBacklog() throws StartFailure;
@@ -108,7 +111,7 @@ public abstract sealed class Engine implements Backlog permits OwnQueueEngine, U
   }
 
   public final void shutdown() {
-    crew.advanceTo(RunState.DRAINING);
+    crew.drain();
     closeQueue();
     turnstile.signalRoom();
     if (crew.size() == 0) {
@@ -119,32 +122,19 @@ public abstract sealed class Engine implements Backlog permits OwnQueueEngine, U
   }
 
   public final List<Runnable> shutdownNow() {
-    crew.advanceTo(RunState.STOPPING);
-    closeQueue();
+    List<Runnable> unstarted =
+        crew.stop(
+            () -> {
+              closeQueue();
+              return drainQueue();
+            });
     turnstile.signalRoom();
-    List<Runnable> unstarted = drainQueue();
     crew.tryTerminate();
     return unstarted;
   }
 
   public final RejectedExecutionException shutDownRefusal() {
     return reporter.refusal("it is shut down.", null);
-  }
-
-  /** Drops what {@code evict} yields until the task fits. Returns false if it never does. */
-  final boolean offerInPlaceOf(Supplier<@Nullable Runnable> evict, Runnable task) {
-    while (!crew.isShutdown()) {
-      Runnable evicted = evict.get();
-      if (evicted == null) {
-        // The workers may have emptied the queue meanwhile.
-        return offer(task);
-      }
-      Futures.drop(evicted);
-      if (offer(task)) {
-        return true;
-      }
-    }
-    return false;
   }
 
   final boolean start(@Nullable Runnable firstTask, IntPredicate wanted) throws StartFailure {
@@ -161,14 +151,16 @@ public abstract sealed class Engine implements Backlog permits OwnQueueEngine, U
       startThreadsForBacklog();
     } catch (StartFailure failure) {
       if (crew.size() == 0 && withdraw(task)) {
-        crew.tryTerminate();
         throw noThread(failure);
       }
       warnOf(failure);
     }
   }
 
+  /** Tries once more for the sake of others' tasks, and returns the refusal of the caller's. */
   final RejectedExecutionException noThread(StartFailure failure) {
+    serveBacklog();
+    crew.tryTerminate();
     return reporter.refusal(
         "it has no thread and could not start one: " + failure.reason(), failure.getCause());
   }

@@ -18,14 +18,14 @@ public final class JdkPolicies {
       Futures.drop(task);
     } else if (policy == ThreadPoolExecutor.DiscardOldestPolicy.class) {
       // With nothing queued, the new task is itself the oldest.
-      if (!engine.offerInPlaceOf(engine.queue()::poll, task)) {
+      if (!engine.offerInPlaceOfOldest(task, /* spareStages= */ false)) {
         Futures.drop(task);
       }
     } else if (policy == ThreadPoolExecutor.CallerRunsPolicy.class) {
       if (engine.crew.isShutdown()) {
         Futures.drop(task);
       } else {
-        engine.crew.runInCaller(task);
+        task.run();
       }
     } else {
       return false;

@@ -1,9 +1,9 @@
 package dev.bobbin.internal.engine;
 
 import dev.bobbin.internal.futures.Futures;
+import dev.bobbin.internal.futures.NestedRuns;
 import dev.bobbin.internal.workers.Crew;
 import dev.bobbin.internal.workers.Limits;
-import dev.bobbin.internal.workers.Worker;
 import java.time.Duration;
 import java.util.concurrent.RejectedExecutionException;
 
@@ -14,9 +14,11 @@ public final class Overflows {
 
   private final Engine engine;
   private final Crew crew;
+  private final NestedRuns nestedRuns;
   private final int firstCapacity;
 
-  public Overflows(Engine engine) {
+  public Overflows(Engine engine, NestedRuns nestedRuns) {
+    this.nestedRuns = nestedRuns;
     this.engine = engine;
     this.crew = engine.crew;
     this.firstCapacity = crew.limits().capacity();
@@ -34,19 +36,14 @@ public final class Overflows {
   }
 
   public void discardOldest(Runnable task) {
-    if (!engine.offerInPlaceOf(engine::evictOldest, task)) {
+    if (!engine.offerInPlaceOfOldest(task, /* spareStages= */ true)) {
       throw refusal("No queued task can be discarded in its place.");
     }
   }
 
-  public void callerRuns(Runnable task) {
-    crew.runInCaller(task);
-  }
-
   public void block(Runnable task, long nanos) {
-    Worker worker = crew.currentWorker();
-    if (worker != null) {
-      runInsteadOfBlocking(worker, task);
+    if (crew.currentWorker() != null) {
+      runInsteadOfBlocking(task);
       return;
     }
     try {
@@ -60,19 +57,29 @@ public final class Overflows {
   }
 
   /** If every worker waited for room, nobody would be left to make any. */
-  private void runInsteadOfBlocking(Worker worker, Runnable task) {
+  private void runInsteadOfBlocking(Runnable task) {
     if (crew.limits().max() == 1) {
       throw refusal(
           "Its only thread cannot wait for room, nor run the task out of order."
               + " Raise queueCapacity.");
     }
-    if (worker.nestedTasks() >= MOST_NESTED_TASKS) {
+    if (nestedRuns.depth() >= MOST_NESTED_TASKS) {
       throw refusal(
           "Its own thread cannot wait for room, and already runs %s tasks inside one another."
                   .formatted(MOST_NESTED_TASKS)
               + " Raise queueCapacity.");
     }
-    worker.runNested(task);
+    nestedRuns.enter(task);
+    try {
+      crew.interruptIfStopping();
+      task.run();
+    } catch (Throwable failure) {
+      // The outer task only submitted it, and must not fail with it.
+      engine.reporter.uncaught(failure);
+    } finally {
+      nestedRuns.leave();
+      crew.interruptIfStopping();
+    }
   }
 
   /** Returns the queue ceiling of a grow policy that was given none. */

@@ -3,6 +3,7 @@ package dev.bobbin.internal.engine;
 import dev.bobbin.internal.futures.Futures;
 import dev.bobbin.internal.queue.TaskQueue;
 import dev.bobbin.internal.queue.Walk;
+import dev.bobbin.internal.support.Deadline;
 import dev.bobbin.internal.support.Reporter;
 import dev.bobbin.internal.support.Spinner;
 import dev.bobbin.internal.workers.Feed;
@@ -22,6 +23,9 @@ public final class OwnQueueEngine extends Engine {
   /** A quarter of this slows {@code futures} by a sixth; four times this gains nothing. */
   private static final int CHUNK_SLOTS = 512;
 
+  /** More places than any pool has, and few enough to add a count of tasks to. */
+  private static final long NO_BOUND = Long.MAX_VALUE / 2;
+
   final TaskQueue tasks = new TaskQueue(CHUNK_SLOTS);
   final Ledger ledger = new Ledger(tasks);
   final IdleWorkers idle = new IdleWorkers();
@@ -36,15 +40,20 @@ public final class OwnQueueEngine extends Engine {
 
   @Override
   public boolean offer(Runnable task) {
-    return admit(task, turnstile.blocked());
+    return admit(task, places() - turnstile.blocked());
   }
 
-  private boolean admit(Runnable task, int placesLeftToOthers) {
+  /** Returns the most tasks that the pool may hold. Surplus threads do not use up capacity. */
+  private long places() {
+    Limits limits = crew.limits();
+    return (long) Math.max(limits.ceiling(), crew.size()) + limits.capacity();
+  }
+
+  private boolean admit(Runnable task, long places) {
     if (crew.isShutdown()) {
       return false;
     }
     // 1. Append, within the bound. A stale count of departures can only refuse too soon.
-    long places = crew.limits().places() - placesLeftToOthers;
     long departed = ledger.departedAtLeast();
     long position;
     while ((position = tasks.offer(task, departed + places)) < 0) {
@@ -58,25 +67,28 @@ public final class OwnQueueEngine extends Engine {
     // a worker asleep beside the task.
     idle.wakeUnlessSearching(1);
     // 3. Pairs with Crew.tryRetire(). The limits are read anew in case a resize missed the task.
-    int threads = crew.size();
-    Limits limits = crew.limits();
-    if (threads < limits.ceiling()
-        && threads < limits.threadsFor(position + 1 - departed)
-        && threads < limits.threadsFor(position + 1 - ledger.departed())) {
+    if (isShortOfThreads(position + 1 - departed)
+        // With no thread, later tasks may have left without starting one: the estimate is no use.
+        && (crew.size() == 0 || isShortOfThreads(position + 1 - ledger.departed()))) {
       startThreadsFor(task);
     }
     return true;
   }
 
+  private boolean isShortOfThreads(long held) {
+    int threads = crew.size();
+    Limits limits = crew.limits();
+    return threads < limits.ceiling() && threads < limits.threadsFor(held);
+  }
+
   @Override
-  boolean offerFromTurnstile(Runnable task, long nanos) throws InterruptedException {
-    long start = System.nanoTime();
+  boolean offerFromTurnstile(Runnable task, Deadline deadline) throws InterruptedException {
     while (true) {
       turnstile.watchForRoom();
-      if (admit(task, 0)) {
+      if (admit(task, places())) {
         return true;
       }
-      long left = nanos - (System.nanoTime() - start);
+      long left = deadline.nanosLeft();
       if (left <= 0 || crew.isShutdown()) {
         return false;
       }
@@ -159,8 +171,20 @@ public final class OwnQueueEngine extends Engine {
   }
 
   @Override
-  @Nullable Runnable evictOldest() {
-    return removeFirst(walkWaiting(), Futures::isDroppable);
+  boolean offerInPlaceOfOldest(Runnable task, boolean spareStages) {
+    Predicate<Runnable> evictable = queued -> !spareStages || Futures.isDroppable(queued);
+    if (walkWaiting().find(evictable) == null) {
+      // The workers may have emptied the queue meanwhile.
+      return offer(task);
+    }
+    // In, then out. The other way round, a rival could take the place or find nothing to evict.
+    if (!admit(task, NO_BOUND)) {
+      return false;
+    }
+    if (ledger.held() > places()) {
+      Futures.drop(removeFirst(walkWaiting(), evictable));
+    }
+    return true;
   }
 
   /** Walks the tasks that no idle or starting worker is there for. */
@@ -169,12 +193,11 @@ public final class OwnQueueEngine extends Engine {
   }
 
   @Nullable Runnable removeFirst(Walk walk, Predicate<Runnable> wanted) {
-    for (Runnable task = walk.next(); task != null; task = walk.next()) {
-      if (wanted.test(task) && remove(walk.place())) {
-        return task;
-      }
-    }
-    return null;
+    Runnable task;
+    do {
+      task = walk.find(wanted);
+    } while (task != null && !remove(walk.place()));
+    return task;
   }
 
   /** Removes a queued task and offers its place to a blocked submitter. */

@@ -1,11 +1,11 @@
 package dev.bobbin.internal.engine;
 
 import dev.bobbin.internal.queue.TaskQueue;
+import dev.bobbin.internal.support.Deadline;
 import dev.bobbin.internal.support.PaddedLong;
 import dev.bobbin.internal.support.Tally;
 import dev.bobbin.internal.workers.Crew;
 import dev.bobbin.internal.workers.Feed;
-import dev.bobbin.internal.workers.Limits;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -174,7 +174,7 @@ final class OwnQueueFeed implements Feed {
       }
       // A stray interrupt would turn every park into a spin. Shutdown has its own wake.
       Thread.interrupted();
-      if (allowed == Limits.FOREVER) {
+      if (allowed == Deadline.FOREVER) {
         LockSupport.park(this);
       } else {
         LockSupport.parkNanos(this, allowed - slept);

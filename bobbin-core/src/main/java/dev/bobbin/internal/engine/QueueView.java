@@ -1,7 +1,7 @@
 package dev.bobbin.internal.engine;
 
 import dev.bobbin.internal.queue.Walk;
-import dev.bobbin.internal.workers.Limits;
+import dev.bobbin.internal.support.Deadline;
 import java.util.AbstractQueue;
 import java.util.Collection;
 import java.util.Iterator;
@@ -54,7 +54,7 @@ final class QueueView extends AbstractQueue<Runnable> implements BlockingQueue<R
 
   @Override
   public void put(Runnable task) throws InterruptedException {
-    if (!offer(task, Limits.FOREVER, TimeUnit.NANOSECONDS)) {
+    if (!offer(task, Deadline.FOREVER, TimeUnit.NANOSECONDS)) {
       throw engine.shutDownRefusal();
     }
   }
@@ -71,10 +71,10 @@ final class QueueView extends AbstractQueue<Runnable> implements BlockingQueue<R
 
   @Override
   public @Nullable Runnable poll(long timeout, TimeUnit unit) throws InterruptedException {
-    long start = System.nanoTime();
+    Deadline deadline = Deadline.after(unit.toNanos(timeout));
     while (true) {
       Runnable task = poll();
-      long left = Math.max(0, unit.toNanos(timeout)) - (System.nanoTime() - start);
+      long left = deadline.nanosLeft();
       if (task != null || left <= 0) {
         return task;
       }
@@ -84,7 +84,7 @@ final class QueueView extends AbstractQueue<Runnable> implements BlockingQueue<R
 
   @Override
   public Runnable take() throws InterruptedException {
-    return Objects.requireNonNull(poll(Limits.FOREVER, TimeUnit.NANOSECONDS));
+    return Objects.requireNonNull(poll(Deadline.FOREVER, TimeUnit.NANOSECONDS));
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.bobbin.internal.engine;
 
+import dev.bobbin.internal.support.Deadline;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
@@ -11,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 final class Turnstile {
   /** What a submitter does when it is first in line. */
   interface Turn {
-    boolean take(long nanosLeft) throws InterruptedException;
+    boolean take(Deadline deadline) throws InterruptedException;
   }
 
   private final ReentrantLock line = new ReentrantLock(/* fair= */ true);
@@ -25,14 +26,14 @@ final class Turnstile {
 
   /** Waits in line, then takes the turn. Returns false if the time runs out in the line. */
   boolean pass(long nanos, Turn turn) throws InterruptedException {
-    long start = System.nanoTime();
+    Deadline deadline = Deadline.after(nanos);
     blocked.incrementAndGet();
     try {
       if (!line.tryLock(nanos, TimeUnit.NANOSECONDS)) {
         return false;
       }
       try {
-        return turn.take(Math.max(0, nanos) - (System.nanoTime() - start));
+        return turn.take(deadline);
       } finally {
         watcher.set(null);
         line.unlock();

@@ -1,6 +1,7 @@
 package dev.bobbin.internal.engine;
 
 import dev.bobbin.internal.futures.Futures;
+import dev.bobbin.internal.support.Deadline;
 import dev.bobbin.internal.support.Reporter;
 import dev.bobbin.internal.workers.Feed;
 import dev.bobbin.internal.workers.Hooks;
@@ -24,6 +25,9 @@ public final class UserQueueEngine extends Engine {
   /** A user's queue cannot be told of a shutdown, so waits that must notice one last this long. */
   static final long RECHECK_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
 
+  /** A rival may empty the queue and refill it between two looks, so one look proves nothing. */
+  private static final int EVICTION_ATTEMPTS = 16;
+
   private final BlockingQueue<Runnable> queue;
 
   /** The feeds of the live workers. Its monitor also guards {@link #completedByFormerWorkers}. */
@@ -43,6 +47,11 @@ public final class UserQueueEngine extends Engine {
 
   @Override
   public boolean offer(Runnable task) {
+    int blocked = turnstile.blocked();
+    return (blocked == 0 || blocked < queue.remainingCapacity()) && admit(task);
+  }
+
+  private boolean admit(Runnable task) {
     if (crew.isShutdown()) {
       return false;
     }
@@ -86,10 +95,9 @@ public final class UserQueueEngine extends Engine {
   }
 
   @Override
-  boolean offerFromTurnstile(Runnable task, long nanos) throws InterruptedException {
-    long start = System.nanoTime();
-    while (!offer(task)) {
-      long left = nanos - (System.nanoTime() - start);
+  boolean offerFromTurnstile(Runnable task, Deadline deadline) throws InterruptedException {
+    while (!admit(task)) {
+      long left = deadline.nanosLeft();
       if (left <= 0 || crew.isShutdown()) {
         return false;
       }
@@ -160,7 +168,20 @@ public final class UserQueueEngine extends Engine {
   }
 
   @Override
-  @Nullable Runnable evictOldest() {
+  boolean offerInPlaceOfOldest(Runnable task, boolean spareStages) {
+    int fruitless = 0;
+    while (fruitless < EVICTION_ATTEMPTS && !crew.isShutdown()) {
+      Runnable evicted = spareStages ? removeOldestDroppable() : queue.poll();
+      Futures.drop(evicted);
+      if (offer(task)) {
+        return true;
+      }
+      fruitless = evicted == null ? fruitless + 1 : 0;
+    }
+    return false;
+  }
+
+  private @Nullable Runnable removeOldestDroppable() {
     for (Runnable task : queue) {
       if (Futures.isDroppable(task) && withdraw(task)) {
         return task;

@@ -1,8 +1,8 @@
 package dev.bobbin.internal.engine;
 
+import dev.bobbin.internal.support.Deadline;
 import dev.bobbin.internal.workers.Crew;
 import dev.bobbin.internal.workers.Feed;
-import dev.bobbin.internal.workers.Limits;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -81,7 +81,7 @@ final class UserQueueFeed implements Feed {
   }
 
   private @Nullable Runnable take(long nanos) throws InterruptedException {
-    return nanos == Limits.FOREVER ? queue.take() : queue.poll(nanos, TimeUnit.NANOSECONDS);
+    return nanos == Deadline.FOREVER ? queue.take() : queue.poll(nanos, TimeUnit.NANOSECONDS);
   }
 
   /** Never waits long: if another worker takes the last task, nobody will say so. */

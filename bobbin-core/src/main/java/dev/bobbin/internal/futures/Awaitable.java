@@ -1,5 +1,6 @@
 package dev.bobbin.internal.futures;
 
+import dev.bobbin.internal.support.Deadline;
 import dev.bobbin.internal.support.Handles;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
@@ -8,8 +9,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The waiting half of a future. A superclass rather than a part, so that a task is one object. */
 abstract class Awaitable {
-  static final long FOREVER = Long.MAX_VALUE;
-
   private static final VarHandle LISTENERS =
       Handles.field(MethodHandles.lookup(), "listeners", Listener.class);
 
@@ -52,7 +51,7 @@ abstract class Awaitable {
         stopListening();
         throw new InterruptedException("Interrupted while waiting for a task");
       }
-      if (nanos == FOREVER) {
+      if (nanos == Deadline.FOREVER) {
         LockSupport.park(this);
       } else if (waited < nanos) {
         LockSupport.parkNanos(this, nanos - waited);

@@ -1,6 +1,6 @@
 package dev.bobbin.internal.futures;
 
-import java.util.ArrayList;
+import dev.bobbin.internal.support.Deadline;
 import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
@@ -17,7 +17,6 @@ import org.jspecify.annotations.Nullable;
 /** One call of {@code invokeAny}. Unlike the JDK's, it notices when a task is dropped unrun. */
 public final class FirstSuccess<T extends @Nullable Object> {
   private final BlockingQueue<Future<T>> ended = new LinkedBlockingQueue<>();
-  private final List<Future<?>> entered = new ArrayList<>();
   private final Executor pool;
   private final FutureScope scope;
   private int unfinished;
@@ -28,12 +27,13 @@ public final class FirstSuccess<T extends @Nullable Object> {
   }
 
   /** Submits candidates until one has succeeded, returns its result, and cancels the others. */
-  public T race(Iterator<RunnableFuture<T>> candidates, long nanos)
+  public T race(List<RunnableFuture<T>> tasks, long nanos)
       throws InterruptedException, ExecutionException, TimeoutException {
-    if (!candidates.hasNext()) {
+    Iterator<RunnableFuture<T>> candidates = tasks.iterator();
+    if (tasks.isEmpty()) {
       throw new IllegalArgumentException("invokeAny: the collection of tasks is empty");
     }
-    long start = System.nanoTime();
+    Deadline deadline = Deadline.after(nanos);
     Throwable lastFailure = null;
     try {
       while (unfinished > 0 || candidates.hasNext()) {
@@ -42,7 +42,7 @@ public final class FirstSuccess<T extends @Nullable Object> {
           continue;
         }
         try {
-          return nextEnded(Math.max(0, nanos) - (System.nanoTime() - start)).get();
+          return nextEnded(deadline.nanosLeft()).get();
         } catch (ExecutionException failed) {
           lastFailure = failed.getCause();
         } catch (CancellationException dropped) {
@@ -51,7 +51,7 @@ public final class FirstSuccess<T extends @Nullable Object> {
       }
       throw new ExecutionException(lastFailure);
     } finally {
-      entered.forEach(future -> future.cancel(true));
+      tasks.forEach(future -> future.cancel(true));
     }
   }
 
@@ -64,7 +64,6 @@ public final class FirstSuccess<T extends @Nullable Object> {
           candidate.cancel(false);
           ended.add(candidate);
         });
-    entered.add(candidate);
     unfinished++;
     pool.execute(carrier);
   }

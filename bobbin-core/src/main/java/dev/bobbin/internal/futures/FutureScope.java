@@ -9,6 +9,8 @@ import org.jspecify.annotations.Nullable;
 
 /** What the futures of one pool share. It refers to neither the pool nor any future. */
 public final class FutureScope {
+  public final NestedRuns nestedRuns = new NestedRuns();
+
   final Spinner spinner = new Spinner();
   final Reporter reporter;
 

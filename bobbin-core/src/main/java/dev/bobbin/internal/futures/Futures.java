@@ -2,13 +2,14 @@ package dev.bobbin.internal.futures;
 
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
+import org.jspecify.annotations.Nullable;
 
 /** What dropping a task means for whoever waits on it. */
 public final class Futures {
   private Futures() {}
 
   /** Tells those who wait on a task that it will never run. */
-  public static void drop(Runnable task) {
+  public static void drop(@Nullable Runnable task) {
     if (task instanceof Future<?> future) {
       future.cancel(false);
     }

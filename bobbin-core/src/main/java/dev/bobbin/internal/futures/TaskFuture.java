@@ -1,5 +1,6 @@
 package dev.bobbin.internal.futures;
 
+import dev.bobbin.internal.support.Deadline;
 import dev.bobbin.internal.support.Handles;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
@@ -125,7 +126,7 @@ public class TaskFuture<T extends @Nullable Object> extends Awaitable implements
     outcome = null;
     try {
       if (interrupts && before instanceof Thread runner) {
-        runner.interrupt();
+        scope.nestedRuns.interrupt(runner, this);
       }
     } finally {
       state = End.CANCELLED;
@@ -148,7 +149,7 @@ public class TaskFuture<T extends @Nullable Object> extends Awaitable implements
   @Override
   public final T get() throws InterruptedException, ExecutionException {
     if (state != End.SUCCEEDED) {
-      await(FOREVER);
+      await(Deadline.FOREVER);
       throwUnlessSucceeded();
     }
     return result();

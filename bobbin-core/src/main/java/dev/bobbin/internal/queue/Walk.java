@@ -1,5 +1,6 @@
 package dev.bobbin.internal.queue;
 
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,6 +38,15 @@ public final class Walk {
       }
     }
     return null;
+  }
+
+  /** Returns the next task that is wanted, or null at the end of the queue. */
+  public @Nullable Runnable find(Predicate<Runnable> wanted) {
+    Runnable task;
+    do {
+      task = next();
+    } while (task != null && !wanted.test(task));
+    return task;
   }
 
   /** Returns where the task last returned by {@link #next} stands, for removing it later. */

@@ -3,15 +3,18 @@ package dev.bobbin.internal.workers;
 import dev.bobbin.internal.support.Reporter;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.Future;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.IntPredicate;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +25,9 @@ import org.jspecify.annotations.Nullable;
  * hook runs under it. What submitters and workers read per task is volatile and rarely written.
  */
 public final class Crew {
+  /** Far longer than a start takes to fail. Not for ever: a factory may need the waiter's lock. */
+  private static final long FIRST_START_PATIENCE_SECONDS = 1;
+
   private final ReentrantLock lock = new ReentrantLock();
   private final Condition startSettled = lock.newCondition();
   private final CountDownLatch terminated = new CountDownLatch(1);
@@ -29,14 +35,15 @@ public final class Crew {
   private final Hooks hooks;
   private final Reporter reporter;
 
-  /** Workers whose thread may yet fail to start, each with the thread that is starting it. */
-  private final Map<Worker, Thread> starting = new ConcurrentHashMap<>();
+  /** Workers whose thread may yet fail to start. */
+  private final Set<Worker> starting = new HashSet<>();
 
   private final Map<Thread, Worker> workers = new ConcurrentHashMap<>();
 
   /** Workers whose thread is known to have started. Only they can be trusted with queued tasks. */
   private volatile int size;
 
+  private volatile int sizeWithStarting;
   private volatile int largestSize;
   private volatile RunState state = RunState.RUNNING;
   private volatile Limits limits;
@@ -56,7 +63,11 @@ public final class Crew {
   }
 
   public int sizeWithStarting() {
-    return size + starting.size();
+    return sizeWithStarting;
+  }
+
+  private void recount() {
+    sizeWithStarting = size + starting.size();
   }
 
   public int largestSize() {
@@ -138,14 +149,15 @@ public final class Crew {
       while (mayStart(firstTask)) {
         if (wanted.test(sizeWithStarting())) {
           Worker worker = new Worker(this, backlog, hooks, reporter, firstTask);
-          starting.put(worker, Thread.currentThread());
+          starting.add(worker);
+          recount();
           return worker;
         }
-        if (firstTask != null || !dependsOnAnotherStart()) {
+        // With no thread yet, a queued task depends on another caller's start. If that one fails,
+        // this caller must learn of it, to try its own or refuse its task.
+        if (firstTask != null || size > 0 || starting.isEmpty() || !awaitSettled()) {
           break;
         }
-        // If that start fails, the caller must try its own, or its queued task would be stranded.
-        startSettled.awaitUninterruptibly();
       }
       return null;
     } finally {
@@ -158,8 +170,20 @@ public final class Crew {
         || (state == RunState.DRAINING && firstTask == null && !backlog.isDrained());
   }
 
-  private boolean dependsOnAnotherStart() {
-    return size == 0 && !starting.isEmpty() && !starting.containsValue(Thread.currentThread());
+  @SuppressWarnings("WaitNotInLoop") // The loop is in reserve().
+  private boolean awaitSettled() {
+    // The caller's interrupt is not about this wait, and must not cut it short.
+    boolean interrupted = Thread.interrupted();
+    try {
+      return startSettled.await(FIRST_START_PATIENCE_SECONDS, TimeUnit.SECONDS);
+    } catch (InterruptedException interrupt) {
+      interrupted = true;
+      return true;
+    } finally {
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
+    }
   }
 
   /**
@@ -168,7 +192,7 @@ public final class Crew {
   private void confirm(Worker worker) {
     lock.lock();
     try {
-      if (starting.remove(worker) != null) {
+      if (starting.remove(worker)) {
         int threads = size + 1;
         size = threads;
         largestSize = Math.max(largestSize, threads);
@@ -187,9 +211,10 @@ public final class Crew {
   private boolean abandon(Worker worker) {
     lock.lock();
     try {
-      if (starting.remove(worker) == null) {
+      if (!starting.remove(worker)) {
         return false;
       }
+      recount();
       workers.values().remove(worker);
       startSettled.signalAll();
       return true;
@@ -243,6 +268,7 @@ public final class Crew {
       }
       if (!needed) {
         workers.remove(Thread.currentThread());
+        recount();
         limits = limits.withExtra(Math.max(0, Math.min(limits.extra(), size - limits.max())));
       }
       return !needed;
@@ -258,6 +284,7 @@ public final class Crew {
       if (workers.remove(Thread.currentThread(), worker)) {
         int threads = size;
         size = threads - 1;
+        recount();
       }
     } finally {
       lock.unlock();
@@ -269,31 +296,6 @@ public final class Crew {
 
   private void rouseIdleWorkers() {
     workers.values().forEach(worker -> worker.feed().rouse());
-  }
-
-  // Interrupts
-
-  /** Clears the calling worker's interrupt, unless it stands for {@code shutdownNow}. */
-  void clearStaleInterrupt() {
-    Thread.interrupted();
-    // Pairs with advanceTo(), which sets the state before it interrupts. Read before the clearing,
-    // the state could be out of date and the interrupt lost.
-    if (isStopping()) {
-      Thread.currentThread().interrupt();
-    }
-  }
-
-  /** Runs a task on the calling thread, which keeps no interrupt that only cancelled that task. */
-  public void runInCaller(Runnable task) {
-    boolean interruptedBefore = Thread.currentThread().isInterrupted();
-    task.run();
-    if (!interruptedBefore && task instanceof Future<?> future && future.isCancelled()) {
-      if (currentWorker() == null) {
-        Thread.interrupted();
-      } else {
-        clearStaleInterrupt();
-      }
-    }
   }
 
   // Ending
@@ -311,20 +313,43 @@ public final class Crew {
     return now != RunState.RUNNING && now != RunState.DRAINING;
   }
 
-  /** Moves on to {@link RunState#DRAINING} or {@link RunState#STOPPING}, and tells the workers. */
-  public void advanceTo(RunState target) {
+  /**
+   * Call this after clearing a worker's interrupt. Pairs with {@link #stop}, which sets the state
+   * before it interrupts: read before the clearing, the state could be stale and the interrupt
+   * lost.
+   */
+  public void interruptIfStopping() {
+    if (isStopping()) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  /** Accepts no more tasks, and has the workers finish the queue. */
+  public void drain() {
     lock.lock();
     try {
-      if (!state.isAtLeast(target)) {
-        state = target;
-      }
-      if (target == RunState.STOPPING) {
-        workers.keySet().forEach(Thread::interrupt);
-      } else {
-        rouseIdleWorkers();
-      }
+      advanceTo(RunState.DRAINING);
+      rouseIdleWorkers();
     } finally {
       lock.unlock();
+    }
+  }
+
+  /** Interrupts the workers, and keeps the pool from ending until the queue has been emptied. */
+  public List<Runnable> stop(Supplier<List<Runnable>> emptyQueue) {
+    lock.lock();
+    try {
+      advanceTo(RunState.STOPPING);
+      workers.keySet().forEach(Thread::interrupt);
+      return emptyQueue.get();
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private void advanceTo(RunState target) {
+    if (!state.isAtLeast(target)) {
+      state = target;
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.bobbin.internal.workers;
 
+import dev.bobbin.internal.support.Deadline;
 import java.util.Locale;
 
 /**
@@ -9,7 +10,8 @@ import java.util.Locale;
  * @param max the most threads that the user allows
  * @param extra threads beyond {@code max}, granted by the grow policy until they are idle
  * @param capacity tasks that may wait for a thread; unused on a user's queue
- * @param keepAliveNanos how long a thread above {@code core} stays idle, or {@link #FOREVER}
+ * @param keepAliveNanos how long a thread above {@code core} stays idle, or {@link
+ *     Deadline#FOREVER}
  * @param coreTimesOut whether the keep-alive applies to core threads too
  * @param threadsFirst whether to grow to {@code max} before tasks wait, or only at capacity
  */
@@ -21,9 +23,6 @@ public record Limits(
     long keepAliveNanos,
     boolean coreTimesOut,
     boolean threadsFirst) {
-
-  /** A wait with no end. */
-  public static final long FOREVER = Long.MAX_VALUE;
 
   /** Refuses sizes that no pool can have. */
   public Limits {
@@ -50,11 +49,6 @@ public record Limits(
     return max + extra;
   }
 
-  /** Returns the most tasks that may be in the pool at once, running or not. */
-  public long places() {
-    return (long) ceiling() + capacity;
-  }
-
   /** Returns how many threads the growth order calls for when the pool holds this many tasks. */
   public long threadsFor(long tasks) {
     if (threadsFirst || extra > 0) {
@@ -69,7 +63,7 @@ public record Limits(
     if (threads > max) {
       return 0;
     }
-    return threads > core || coreTimesOut ? keepAliveNanos : FOREVER;
+    return threads > core || coreTimesOut ? keepAliveNanos : Deadline.FOREVER;
   }
 
   public Limits withThreads(int newCore, int newMax) {

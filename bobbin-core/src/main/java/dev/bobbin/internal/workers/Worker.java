@@ -16,7 +16,6 @@ public final class Worker implements Runnable {
   private final Reporter reporter;
   private final Feed feed;
   private @Nullable Runnable firstTask;
-  private int nestedTasks;
 
   Worker(Crew crew, Backlog backlog, Hooks hooks, Reporter reporter, @Nullable Runnable firstTask) {
     this.crew = crew;
@@ -45,23 +44,6 @@ public final class Worker implements Runnable {
     }
   }
 
-  /** Returns how many tasks {@link #runNested} has stacked on this worker's own. */
-  public int nestedTasks() {
-    return nestedTasks;
-  }
-
-  /** Runs a task inside the current one, which must not fail because the inner one does. */
-  public void runNested(Runnable task) {
-    nestedTasks++;
-    try {
-      crew.runInCaller(task);
-    } catch (Throwable failure) {
-      reporter.uncaught(failure);
-    } finally {
-      nestedTasks--;
-    }
-  }
-
   /** A method of its own, so that no frame holds the last task while the worker waits. */
   private boolean runNextTask() {
     Runnable task = firstTask;
@@ -79,7 +61,8 @@ public final class Worker implements Runnable {
     if (task == null) {
       return false;
     }
-    crew.clearStaleInterrupt();
+    Thread.interrupted();
+    crew.interruptIfStopping();
     try {
       runBetweenHooks(task);
     } catch (Throwable failure) {

@@ -1,0 +1,73 @@
+package dev.bobbin.benchmarks;
+
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import java.io.ByteArrayInputStream;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.charset.StandardCharsets;
+import javax.xml.parsers.DocumentBuilderFactory;
+
+/** Checks the harness and its arithmetic. Nothing here is timed. */
+class BenchTest {
+  @ParameterizedTest
+  @EnumSource
+  void everyContenderRunsTasks(Contender contender) throws Exception {
+    assumeTrue(contender.isAvailable(), "needs a later JDK");
+    PoolBenchmarks benchmarks = new PoolBenchmarks();
+    benchmarks.contender = contender;
+    benchmarks.threads = 2;
+    benchmarks.batch = 50;
+    benchmarks.open();
+    try {
+      benchmarks.flood();
+      assertThat(benchmarks.futures()).isEqualTo(50);
+    } finally {
+      benchmarks.close();
+    }
+  }
+
+  @Test
+  void ratioIsTheBestPeersMedianOverBobbins() {
+    Standing standing = standing("flood");
+    assertThat(standing.bestPeer()).contains(Contender.VIRTUAL);
+    assertThat(Tables.summary(List.of(standing))).containsPattern("2\\.00x \\| +3\\.0x \\| +NO");
+  }
+
+  @Test
+  void virtualThreadsAreNoPeerWhereThreadsAreTheLimit() {
+    assertThat(standing("blocking").ratio()).isEqualTo(5);
+  }
+
+  @Test
+  void chartIsWellFormedAndShowsTheRatio() throws Exception {
+    byte[] svg = Chart.draw(List.of(standing("flood")), "here").getBytes(StandardCharsets.UTF_8);
+    var document =
+        DocumentBuilderFactory.newInstance().newDocumentBuilder().parse(new ByteArrayInputStream(svg));
+    assertThat(document.getDocumentElement().getTextContent()).contains("2.00x virtual threads");
+  }
+
+  @Test
+  void filterThatMatchesNothingListsTheWorkloads() {
+    StringWriter errors = new StringWriter();
+    assertThat(Bench.command().setErr(new PrintWriter(errors)).execute("fluud")).isEqualTo(2);
+    assertThat(errors.toString()).contains("No workload matches [fluud]", "round-trip");
+  }
+
+  private static Standing standing(String name) {
+    Standing standing =
+        new Standing(
+            Workload.all(2, 1).stream().filter(each -> each.name().equals(name)).findAny().orElseThrow());
+    List.of(1, 10, 900).forEach(nanos -> standing.add(Contender.BOBBIN, new Trial(nanos, 0)));
+    standing.add(Contender.DROP_IN_ARRAY, new Trial(1, 0));
+    standing.add(Contender.VIRTUAL, new Trial(20, 0));
+    standing.add(Contender.JETTY, new Trial(50, 0));
+    return standing;
+  }
+}
