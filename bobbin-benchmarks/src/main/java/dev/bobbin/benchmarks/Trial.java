@@ -28,7 +28,7 @@ record Trial(double nanos, double bytesPerTask) {
                     .forks(1)
                     .jvmArgsAppend(jvmArguments())
                     .warmupIterations(2)
-                    .warmupTime(TimeValue.milliseconds(millis / 2))
+                    .warmupTime(TimeValue.milliseconds(millis * 2L / 3))
                     .measurementIterations(1)
                     .measurementTime(TimeValue.milliseconds(millis))
                     .addProfiler(GCProfiler.class)

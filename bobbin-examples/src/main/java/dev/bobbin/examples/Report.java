@@ -37,6 +37,7 @@ final class Report {
           .setTaskName("Files")
           .setStyle(ProgressBarStyle.ASCII)
           .hideEta()
+          .continuousUpdate()
           .setUpdateIntervalMillis(200)
           .setConsumer(
               new DelegatingProgressBarConsumer(line -> System.err.print(line + "\r"), BAR_WIDTH))

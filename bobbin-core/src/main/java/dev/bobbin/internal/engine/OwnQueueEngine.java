@@ -30,7 +30,7 @@ public final class OwnQueueEngine extends Engine {
   final Ledger ledger = new Ledger(tasks);
   final IdleWorkers idle = new IdleWorkers();
   final Pace pace = new Pace(ledger);
-  final Spinner spinner = new Spinner();
+  final Spinner spinner = new Spinner(tasks::appended);
 
   private final BlockingQueue<Runnable> view = new QueueView(this);
 
@@ -92,10 +92,7 @@ public final class OwnQueueEngine extends Engine {
       if (left <= 0 || crew.isShutdown()) {
         return false;
       }
-      LockSupport.parkNanos(this, left);
-      if (Thread.interrupted()) {
-        throw new InterruptedException("Interrupted while waiting for room in the queue");
-      }
+      turnstile.awaitSignal(left);
     }
   }
 

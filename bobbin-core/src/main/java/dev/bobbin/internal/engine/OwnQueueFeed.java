@@ -146,9 +146,9 @@ final class OwnQueueFeed implements Feed {
     // Pairs with step 2 of OwnQueueEngine.admit(): a submitter that saw this worker searching woke
     // nobody, so the queue is read after the search has ended.
     if (idle.endSearch() && tasks.hasWork()) {
-      // If a worker is already busy and the queue is still slow, tasks block: wake one for each.
+      // If the busy workers complete nothing, tasks block: wake one for each, not one by one.
       int busy = busyWorkers();
-      long backlog = busy > 1 ? engine.ledger.held() - busy : 1;
+      long backlog = busy > 1 && engine.pace.wasStalled() ? engine.ledger.held() - busy : 1;
       idle.wakeUnlessSearching((int) Math.max(1, Math.min(backlog, MOST_WAKES)));
     }
   }

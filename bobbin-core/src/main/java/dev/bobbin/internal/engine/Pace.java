@@ -25,6 +25,7 @@ final class Pace {
   private static final long NAP_NANOS = 20_000;
 
   private final Ledger ledger;
+  private volatile boolean stalled;
   private volatile long sampledCount;
   private volatile long sampledAt = System.nanoTime();
 
@@ -40,7 +41,13 @@ final class Pace {
     long nanos = now - sampledAt;
     sampledCount = count;
     sampledAt = now;
+    stalled = tasks == 0;
     return tasks >= FEWEST_TASKS && nanos < tasks * FAST_NANOS_PER_TASK;
+  }
+
+  /** Whether no task at all completed between the last two looks. */
+  boolean wasStalled() {
+    return stalled;
   }
 
   /** Lets some time pass before the next look: a glance at first, then naps. */

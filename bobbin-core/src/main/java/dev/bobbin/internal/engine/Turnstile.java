@@ -1,5 +1,6 @@
 package dev.bobbin.internal.engine;
 
+import dev.bobbin.internal.support.Spinner;
 import dev.bobbin.internal.support.Deadline;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -16,6 +17,7 @@ final class Turnstile {
   }
 
   private final ReentrantLock line = new ReentrantLock(/* fair= */ true);
+  private final Spinner spinner = new Spinner();
   private final AtomicInteger blocked = new AtomicInteger();
   private final AtomicReference<@Nullable Thread> watcher = new AtomicReference<>();
 
@@ -43,9 +45,21 @@ final class Turnstile {
     }
   }
 
-  /** Asks to be unparked by the next {@link #signalRoom}. Call this, look for room, then park. */
+  /** Asks to be unparked by the next {@link #signalRoom}. Call this, look for room, then wait. */
   void watchForRoom() {
     watcher.set(Thread.currentThread());
+  }
+
+  /** Waits, after {@link #watchForRoom}, for the signal. May return without one. */
+  void awaitSignal(long nanos) throws InterruptedException {
+    if (!spinner.spinUntil(watching -> watching.get() == null, watcher)) {
+      long start = System.nanoTime();
+      LockSupport.parkNanos(this, nanos);
+      spinner.parked(start, System.nanoTime());
+    }
+    if (Thread.interrupted()) {
+      throw new InterruptedException("Interrupted while waiting for room in the queue");
+    }
   }
 
   /** Call this after making room. Pairs with {@link #watchForRoom}: one sees the other. */

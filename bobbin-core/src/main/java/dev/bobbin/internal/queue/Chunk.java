@@ -26,6 +26,9 @@ final class Chunk {
 
   private volatile boolean mayHaveRemovals;
 
+  /** Saves each walk a scan. Spent slots never change, so any value ever written here is true. */
+  private SpentPrefix knownSpent = SpentPrefix.NONE;
+
   Chunk(long base, int size) {
     this.base = base;
     this.slots = new Object[size];
@@ -49,7 +52,9 @@ final class Chunk {
 
   boolean remove(int slot, Object task) {
     // Pairs with takenFromSpentChunk(). Set after the mark, a removal could be counted as a take.
-    mayHaveRemovals = true;
+    if (!mayHaveRemovals) {
+      mayHaveRemovals = true;
+    }
     return SLOTS.compareAndSet(slots, slot, task, (Object) Mark.REMOVED);
   }
 
@@ -62,13 +67,19 @@ final class Chunk {
     return (int) Math.max(0, Math.min(slots.length, slot));
   }
 
-  /** Returns the first slot at or after {@code from} that is not spent, or else the size. */
-  int firstUnspent(int from) {
-    int slot = from;
-    while (slot < slots.length && Mark.isSpent(get(slot))) {
-      slot++;
+  /** Returns the slots at the front that are spent. */
+  SpentPrefix spentPrefix() {
+    SpentPrefix known = knownSpent;
+    int length = known.length();
+    int taken = known.taken();
+    for (; length < slots.length && Mark.isSpent(get(length)); length++) {
+      taken += get(length) == Mark.TAKEN ? 1 : 0;
     }
-    return slot;
+    if (length > known.length()) {
+      known = new SpentPrefix(length, taken);
+      knownSpent = known;
+    }
+    return known;
   }
 
   /** Returns the first slot at or after {@code from} that is empty or closed, or else the size. */
@@ -85,13 +96,11 @@ final class Chunk {
 
   /** Counts the tasks that workers took. Every slot must be spent, so the count cannot change. */
   int takenFromSpentChunk() {
-    if (!mayHaveRemovals) {
-      return slots.length;
-    }
-    int taken = 0;
-    for (int slot = 0; slot < slots.length; slot++) {
-      taken += get(slot) == Mark.TAKEN ? 1 : 0;
-    }
-    return taken;
+    return mayHaveRemovals ? spentPrefix().taken() : slots.length;
+  }
+
+  /** The first {@code length} slots are spent, and workers took the tasks of {@code taken}. */
+  record SpentPrefix(int length, int taken) {
+    static final SpentPrefix NONE = new SpentPrefix(0, 0);
   }
 }

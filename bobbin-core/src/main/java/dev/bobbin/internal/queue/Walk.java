@@ -22,7 +22,9 @@ public final class Walk {
     this.queue = queue;
     this.skipped = skipped;
     chunk = queue.head();
-    passed = chunk.takenBefore;
+    Chunk.SpentPrefix spent = chunk.spentPrefix();
+    nextSlot = spent.length();
+    passed = chunk.takenBefore + spent.taken();
   }
 
   /** Returns the next task, or null at the end of the queue. */
@@ -74,7 +76,7 @@ public final class Walk {
 
   /** Without this, removals behind blocked workers would fill the heap with spent slots. */
   private boolean letGoOfChunk(Chunk next) {
-    if (chunk.firstUnspent(0) < chunk.size()) {
+    if (chunk.spentPrefix().length() < chunk.size()) {
       return false;
     }
     if (chunk == queue.head()) {

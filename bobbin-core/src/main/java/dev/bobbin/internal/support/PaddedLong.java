@@ -16,6 +16,14 @@ public final class PaddedLong {
     return (long) CELLS.getVolatile(cells, PADDING);
   }
 
+  public void set(long value) {
+    CELLS.setVolatile(cells, PADDING, value);
+  }
+
+  public boolean compareAndSet(long expected, long value) {
+    return CELLS.compareAndSet(cells, PADDING, expected, value);
+  }
+
   public long addAndGet(long delta) {
     return (long) CELLS.getAndAdd(cells, PADDING, delta) + delta;
   }

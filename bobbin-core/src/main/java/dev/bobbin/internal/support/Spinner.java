@@ -1,5 +1,6 @@
 package dev.bobbin.internal.support;
 
+import java.util.function.LongSupplier;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Predicate;
 
@@ -14,25 +15,38 @@ public final class Spinner {
   /** Twice a parked round trip ({@code round-trip}), and far below the gaps in {@code sparse}. */
   private static final long SPIN_NANOS = 20_000;
 
-  /** Shorter than any time slice, and longer than the turn of a submitter in {@code flood}. */
+  /** Shorter than any time slice, and longer than the hiccups in {@code round-trip}. */
   private static final long LOST_SLICE_NANOS = 500_000;
 
   /** Keeps the slices lost in {@code crowded} to about one part in a hundred. */
   private static final long LONGEST_BAR_NANOS = 256_000_000;
 
-  private final AtomicBoolean occupied = new AtomicBoolean();
+  /** 1 while a thread spins. Padded, or it slows whoever reads the pool beside it ({@code futures}). */
+  private final PaddedLong occupied = new PaddedLong();
+
+  private final LongSupplier progress;
   private volatile boolean pays;
   private volatile long barredUntil = System.nanoTime();
 
   /** Guarded by {@link #occupied}. */
   private long barNanos;
 
+  public Spinner() {
+    this(() -> 0);
+  }
+
+  /** A slice in which {@code progress} rose quickly went to the pool's own users, and is no loss. */
+  public Spinner(LongSupplier progress) {
+    this.progress = progress;
+  }
+
   /** Returns whether {@code ready} came true. If not, the caller should park. */
   public <T> boolean spinUntil(Predicate<T> ready, T subject) {
-    if (!pays || occupied.get() || !occupied.compareAndSet(false, true)) {
+    if (!pays || occupied.get() == 1 || !occupied.compareAndSet(0, 1)) {
       return false;
     }
     try {
+      long progressBefore = progress.getAsLong();
       long start = System.nanoTime();
       long spun;
       boolean cameTrue;
@@ -41,14 +55,14 @@ public final class Spinner {
         cameTrue = ready.test(subject);
         spun = System.nanoTime() - start;
       } while (!cameTrue && spun < SPIN_NANOS);
-      if (spun >= LOST_SLICE_NANOS) {
+      if (spun >= LOST_SLICE_NANOS && progress.getAsLong() - progressBefore < spun / SPIN_NANOS) {
         bar(start, spun);
       } else if (!cameTrue) {
         pays = false;
       }
       return cameTrue;
     } finally {
-      occupied.setRelease(false);
+      occupied.set(0);
     }
   }
 

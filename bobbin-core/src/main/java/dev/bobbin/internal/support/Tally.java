@@ -10,15 +10,14 @@ import org.jspecify.annotations.Nullable;
  * lanes are few, so reading the count is cheap however many threads there are.
  */
 public final class Tally {
-  /** Bounds the cache lines that {@link #sum} reads. */
-  private static final int MOST_LANES = 16;
+  /** More than one a core, as a thread keeps its lane when descheduled ({@code small-work}). */
+  private static final int LANES = 16;
 
   /** So a lane goes to a thread that adds often, and a thread with none rarely looks for one. */
   private static final int ADDS_BETWEEN_CLAIMS = 64;
 
   private final PaddedLong shared = new PaddedLong();
-  private final Lane[] lanes =
-      new Lane[Math.min(MOST_LANES, Runtime.getRuntime().availableProcessors())];
+  private final Lane[] lanes = new Lane[LANES];
 
   public Tally() {
     Arrays.setAll(lanes, unused -> new Lane());
