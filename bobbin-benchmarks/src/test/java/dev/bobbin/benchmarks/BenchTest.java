@@ -1,18 +1,17 @@
 package dev.bobbin.benchmarks;
 
-import java.util.List;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 import static org.assertj.core.api.Assertions.assertThat;
-
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.ByteArrayInputStream;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.charset.StandardCharsets;
+import java.util.List;
 import javax.xml.parsers.DocumentBuilderFactory;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** Checks the harness and its arithmetic. Nothing here is timed. */
 class BenchTest {
@@ -49,7 +48,9 @@ class BenchTest {
   void chartIsWellFormedAndShowsTheRatio() throws Exception {
     byte[] svg = Chart.draw(List.of(standing("flood")), "here").getBytes(StandardCharsets.UTF_8);
     var document =
-        DocumentBuilderFactory.newInstance().newDocumentBuilder().parse(new ByteArrayInputStream(svg));
+        DocumentBuilderFactory.newInstance()
+            .newDocumentBuilder()
+            .parse(new ByteArrayInputStream(svg));
     assertThat(document.getDocumentElement().getTextContent()).contains("2.00x virtual threads");
   }
 
@@ -63,7 +64,10 @@ class BenchTest {
   private static Standing standing(String name) {
     Standing standing =
         new Standing(
-            Workload.all(2, 1).stream().filter(each -> each.name().equals(name)).findAny().orElseThrow());
+            Workload.all(2, 1).stream()
+                .filter(each -> each.name().equals(name))
+                .findAny()
+                .orElseThrow());
     List.of(1, 10, 900).forEach(nanos -> standing.add(Contender.BOBBIN, new Trial(nanos, 0)));
     standing.add(Contender.DROP_IN_ARRAY, new Trial(1, 0));
     standing.add(Contender.VIRTUAL, new Trial(20, 0));

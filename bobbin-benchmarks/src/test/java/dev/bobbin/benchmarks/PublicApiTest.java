@@ -1,15 +1,18 @@
 package dev.bobbin.benchmarks;
 
-import org.junit.jupiter.api.Test;
-
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 
 import com.tngtech.archunit.core.importer.ClassFileImporter;
+import org.junit.jupiter.api.Test;
 
 class PublicApiTest {
   @Test
   void benchmarksUseOnlyThePublicApi() {
     var module = new ClassFileImporter().importPackagesOf(getClass());
-    noClasses().should().dependOnClassesThat().resideInAPackage("..bobbin.internal..").check(module);
+    noClasses()
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("..bobbin.internal..")
+        .check(module);
   }
 }

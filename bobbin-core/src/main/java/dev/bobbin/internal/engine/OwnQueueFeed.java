@@ -146,7 +146,8 @@ final class OwnQueueFeed implements Feed {
     // Pairs with step 2 of OwnQueueEngine.admit(): a submitter that saw this worker searching woke
     // nobody, so the queue is read after the search has ended.
     if (idle.endSearch() && tasks.hasWork()) {
-      // If the busy workers complete nothing, tasks block: wake one for each, not one by one.
+      // If the busy workers complete next to nothing, tasks block: wake one for each, not one by
+      // one.
       int busy = busyWorkers();
       long backlog = busy > 1 && engine.pace.wasStalled() ? engine.ledger.held() - busy : 1;
       idle.wakeUnlessSearching((int) Math.max(1, Math.min(backlog, MOST_WAKES)));
@@ -181,7 +182,7 @@ final class OwnQueueFeed implements Feed {
       }
       slept = System.nanoTime() - start;
     }
-    engine.spinner.parked(start, start + slept);
+    engine.spinner.parkedFor(slept);
     return true;
   }
 }

@@ -12,6 +12,9 @@ final class Pace {
   /** What a task costs when two workers fight over the head ({@code chains}). */
   private static final long FAST_NANOS_PER_TASK = 150;
 
+  /** About the time from one wake to the next in a chain of them ({@code ramp-up}). */
+  private static final long STALLED_NANOS_PER_TASK = 10_000;
+
   /** Fewer tasks than this between two looks say nothing of a rate. */
   private static final long FEWEST_TASKS = 8;
 
@@ -41,11 +44,11 @@ final class Pace {
     long nanos = now - sampledAt;
     sampledCount = count;
     sampledAt = now;
-    stalled = tasks == 0;
+    stalled = nanos > tasks * STALLED_NANOS_PER_TASK;
     return tasks >= FEWEST_TASKS && nanos < tasks * FAST_NANOS_PER_TASK;
   }
 
-  /** Whether no task at all completed between the last two looks. */
+  /** Whether, between the last two looks, tasks completed more slowly than threads can be woken. */
   boolean wasStalled() {
     return stalled;
   }

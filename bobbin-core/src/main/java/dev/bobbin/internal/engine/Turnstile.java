@@ -1,7 +1,7 @@
 package dev.bobbin.internal.engine;
 
-import dev.bobbin.internal.support.Spinner;
 import dev.bobbin.internal.support.Deadline;
+import dev.bobbin.internal.support.Spinner;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
@@ -55,7 +55,7 @@ final class Turnstile {
     if (!spinner.spinUntil(watching -> watching.get() == null, watcher)) {
       long start = System.nanoTime();
       LockSupport.parkNanos(this, nanos);
-      spinner.parked(start, System.nanoTime());
+      spinner.parkedFor(System.nanoTime() - start);
     }
     if (Thread.interrupted()) {
       throw new InterruptedException("Interrupted while waiting for room in the queue");

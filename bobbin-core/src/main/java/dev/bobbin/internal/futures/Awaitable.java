@@ -61,7 +61,7 @@ abstract class Awaitable {
       }
       waited = System.nanoTime() - start;
     }
-    scope.spinner.parked(start, start + waited);
+    scope.spinner.parkedFor(waited);
     return true;
   }
 

@@ -1,15 +1,15 @@
 package dev.bobbin.internal.support;
 
 import java.util.function.LongSupplier;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Predicate;
 
 /**
  * Waits briefly without parking: only where that paid last time, and one thread at a time.
  *
  * <p>It yields as it spins, since the thread that it waits for may need this very core. On a
- * crowded machine a yield gives a whole time slice to a stranger, so each such loss bars spinning
- * for a while, and for longer if it happens again.
+ * crowded machine a yield gives a whole time slice to a stranger, so each such loss bars yielding
+ * for a while, and for longer if it happens again. A spin that keeps the core cannot pay if both
+ * threads are on it, so each that fails doubles the waits that go by without one.
  */
 public final class Spinner {
   /** Twice a parked round trip ({@code round-trip}), and far below the gaps in {@code sparse}. */
@@ -21,21 +21,30 @@ public final class Spinner {
   /** Keeps the slices lost in {@code crowded} to about one part in a hundred. */
   private static final long LONGEST_BAR_NANOS = 256_000_000;
 
-  /** 1 while a thread spins. Padded, or it slows whoever reads the pool beside it ({@code futures}). */
+  /** Keeps the failed spins in {@code crowded} to a few parts in a hundred. */
+  private static final int MOST_WAITS_SAT_OUT = 128;
+
+  /**
+   * 1 while a thread spins. Padded, as it is written for every wait and the pool lies beside it.
+   */
   private final PaddedLong occupied = new PaddedLong();
 
   private final LongSupplier progress;
   private volatile boolean pays;
-  private volatile long barredUntil = System.nanoTime();
 
-  /** Guarded by {@link #occupied}. */
+  // Guarded by occupied.
+  private long barredUntil = System.nanoTime();
   private long barNanos;
+  private int penalty;
+  private int waitsToSitOut;
 
   public Spinner() {
     this(() -> 0);
   }
 
-  /** A slice in which {@code progress} rose quickly went to the pool's own users, and is no loss. */
+  /**
+   * A slice in which {@code progress} rose quickly went to the pool's own users, and is no loss.
+   */
   public Spinner(LongSupplier progress) {
     this.progress = progress;
   }
@@ -46,37 +55,61 @@ public final class Spinner {
       return false;
     }
     try {
-      long progressBefore = progress.getAsLong();
       long start = System.nanoTime();
-      long spun;
-      boolean cameTrue;
-      do {
-        Thread.yield();
-        cameTrue = ready.test(subject);
-        spun = System.nanoTime() - start;
-      } while (!cameTrue && spun < SPIN_NANOS);
-      if (spun >= LOST_SLICE_NANOS && progress.getAsLong() - progressBefore < spun / SPIN_NANOS) {
-        bar(start, spun);
-      } else if (!cameTrue) {
-        pays = false;
-      }
-      return cameTrue;
+      return start - barredUntil >= 0
+          ? spinYielding(ready, subject, start)
+          : spinKeepingTheCore(ready, subject, start);
     } finally {
       occupied.set(0);
     }
   }
 
-  /** Learns from a wait that was spent parked. The times are from {@link System#nanoTime}. */
-  public void parked(long from, long until) {
-    if (until - from < SPIN_NANOS && !pays && until - barredUntil >= 0) {
+  /** Learns from a wait that was spent parked. */
+  public void parkedFor(long nanos) {
+    if (nanos < SPIN_NANOS && !pays) {
       pays = true;
     }
   }
 
-  private void bar(long start, long lostNanos) {
-    boolean again = start - barredUntil < Math.max(barNanos, lostNanos);
-    barNanos = again ? Math.min(4 * Math.max(barNanos, lostNanos), LONGEST_BAR_NANOS) : 0;
-    barredUntil = start + lostNanos + barNanos;
+  private <T> boolean spinYielding(Predicate<T> ready, T subject, long start) {
+    long progressBefore = progress.getAsLong();
+    boolean cameTrue = spin(ready, subject, start, true);
+    long spun = System.nanoTime() - start;
+    if (spun >= LOST_SLICE_NANOS && progress.getAsLong() - progressBefore < spun / SPIN_NANOS) {
+      boolean again = start - barredUntil < Math.max(barNanos, spun);
+      barNanos = again ? Math.min(4 * Math.max(barNanos, spun), LONGEST_BAR_NANOS) : 0;
+      barredUntil = start + spun + barNanos;
+    }
+    return cameTrue;
+  }
+
+  private <T> boolean spinKeepingTheCore(Predicate<T> ready, T subject, long start) {
+    if (waitsToSitOut > 0) {
+      waitsToSitOut--;
+      return false;
+    }
+    boolean cameTrue = spin(ready, subject, start, false);
+    if (!cameTrue) {
+      waitsToSitOut = penalty;
+      penalty = Math.min(2 * penalty + 1, MOST_WAITS_SAT_OUT);
+    } else if (penalty != 0) {
+      penalty = 0;
+    }
+    return cameTrue;
+  }
+
+  private <T> boolean spin(Predicate<T> ready, T subject, long start, boolean yielding) {
+    do {
+      if (yielding) {
+        Thread.yield();
+      } else {
+        Thread.onSpinWait();
+      }
+      if (ready.test(subject)) {
+        return true;
+      }
+    } while (System.nanoTime() - start < SPIN_NANOS);
     pays = false;
+    return false;
   }
 }
