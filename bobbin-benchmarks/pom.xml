@@ -36,6 +36,11 @@
       <version>3.12.0</version>
     </dependency>
     <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-common</artifactId>
+      <version>4.2.21.Final</version>
+    </dependency>
+    <dependency>
       <groupId>org.threadly</groupId>
       <artifactId>threadly</artifactId>
       <version>7.0</version>

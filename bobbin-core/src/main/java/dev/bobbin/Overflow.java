@@ -19,13 +19,12 @@ public final class Overflow implements RejectedExecutionHandler {
   private static final int DEFAULT_THREAD_CEILING = 4_096;
 
   private final String description;
-  private final boolean needsOwnQueue;
+  private final boolean grows;
   private final BiConsumer<Overflows, Runnable> action;
 
-  private Overflow(
-      String description, boolean needsOwnQueue, BiConsumer<Overflows, Runnable> action) {
+  private Overflow(String description, boolean grows, BiConsumer<Overflows, Runnable> action) {
     this.description = "Overflow." + description;
-    this.needsOwnQueue = needsOwnQueue;
+    this.grows = grows;
     this.action = action;
   }
 
@@ -126,8 +125,8 @@ public final class Overflow implements RejectedExecutionHandler {
   }
 
   void checkSuits(ThreadPool pool) {
-    if (needsOwnQueue) {
-      pool.engine.requireOwnQueue(description);
+    if (grows) {
+      pool.checkMayGrow(description);
     }
   }
 

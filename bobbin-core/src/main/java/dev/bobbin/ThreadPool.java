@@ -1,6 +1,7 @@
 package dev.bobbin;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElseGet;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.bobbin.internal.engine.Engine;
@@ -56,10 +57,10 @@ public class ThreadPool extends ThreadPoolExecutor implements AutoCloseable {
 
   final Engine engine;
   final Overflows overflows;
+  final FutureScope futures;
 
   private final String name;
   private final Crew crew;
-  private final FutureScope futures;
   private volatile RejectedExecutionHandler handler;
 
   /** Starts to describe a pool. Its threads, errors and log lines will carry this name. */
@@ -104,11 +105,12 @@ public class ThreadPool extends ThreadPoolExecutor implements AutoCloseable {
       BlockingQueue<Runnable> workQueue,
       RejectedExecutionHandler handler) {
     this(
-        nextName(),
-        jdkLimits(corePoolSize, maximumPoolSize, keepAliveTime, unit),
-        requireNonNull(workQueue, "workQueue is null"),
-        null,
-        handler);
+        new PoolSettings(
+            nextName(),
+            jdkLimits(corePoolSize, maximumPoolSize, keepAliveTime, unit),
+            requireNonNull(workQueue, "workQueue is null"),
+            null,
+            handler));
   }
 
   /** Makes a pool on the given queue. */
@@ -121,36 +123,34 @@ public class ThreadPool extends ThreadPoolExecutor implements AutoCloseable {
       ThreadFactory threadFactory,
       RejectedExecutionHandler handler) {
     this(
-        nextName(),
-        jdkLimits(corePoolSize, maximumPoolSize, keepAliveTime, unit),
-        requireNonNull(workQueue, "workQueue is null"),
-        requireNonNull(threadFactory, "threadFactory is null"),
-        handler);
+        new PoolSettings(
+            nextName(),
+            jdkLimits(corePoolSize, maximumPoolSize, keepAliveTime, unit),
+            requireNonNull(workQueue, "workQueue is null"),
+            requireNonNull(threadFactory, "threadFactory is null"),
+            handler));
   }
 
-  /** A null queue or factory stands for Bobbin's own. */
   @SuppressWarnings("this-escape") // No hook is called before the first task or the shutdown.
-  ThreadPool(
-      String name,
-      Limits limits,
-      @Nullable BlockingQueue<Runnable> queue,
-      @Nullable ThreadFactory threadFactory,
-      RejectedExecutionHandler handler) {
+  ThreadPool(PoolSettings settings) {
     super(0, 1, 0, NANOSECONDS, new SynchronousQueue<>());
-    ThreadFactory factory = threadFactory == null ? new PoolThreadFactory(name) : threadFactory;
+    this.name = settings.name();
+    ThreadFactory factory =
+        requireNonNullElseGet(
+            settings.threadFactory(), () -> new PoolThreadFactory(settings.name()));
+    BlockingQueue<Runnable> queue = settings.queue();
     Reporter reporter = new Reporter(name);
-    this.name = name;
     this.futures = new FutureScope(reporter);
     this.engine =
         queue == null
-            ? new OwnQueueEngine(limits, factory, new SubclassHooks(), reporter)
-            : new UserQueueEngine(queue, limits, factory, new SubclassHooks(), reporter);
+            ? new OwnQueueEngine(settings.limits(), factory, new SubclassHooks(), reporter)
+            : new UserQueueEngine(queue, settings.limits(), factory, new SubclassHooks(), reporter);
     this.crew = engine.crew();
     this.overflows = new Overflows(engine, futures.nestedRuns);
-    this.handler = checked(handler);
+    this.handler = checked(settings.handler());
   }
 
-  private static String nextName() {
+  static String nextName() {
     return "bobbin-" + UNNAMED_POOLS.incrementAndGet();
   }
 
@@ -171,10 +171,14 @@ public class ThreadPool extends ThreadPoolExecutor implements AutoCloseable {
     // The result is not used, as its cast would read the task: see Chunk.slots.
     requireNonNull(task, "task is null");
     if (!engine.offer(task)) {
-      RejectedExecutionHandler policy = handler;
-      if (!JdkPolicies.standIn(policy, task, engine)) {
-        policy.rejectedExecution(task, this);
-      }
+      reject(task);
+    }
+  }
+
+  final void reject(Runnable task) {
+    RejectedExecutionHandler policy = handler;
+    if (!JdkPolicies.standIn(policy, task, engine)) {
+      policy.rejectedExecution(task, this);
     }
   }
 
@@ -339,6 +343,11 @@ public class ThreadPool extends ThreadPoolExecutor implements AutoCloseable {
     return handler;
   }
 
+  /** Refuses an overflow policy that would add threads, if this pool cannot have one. */
+  void checkMayGrow(String policy) {
+    engine.requireOwnQueue(policy);
+  }
+
   private RejectedExecutionHandler checked(RejectedExecutionHandler handler) {
     if (requireNonNull(handler, "handler is null") instanceof Overflow overflow) {
       overflow.checkSuits(this);
@@ -354,19 +363,23 @@ public class ThreadPool extends ThreadPoolExecutor implements AutoCloseable {
    */
   @Override
   public BlockingQueue<Runnable> getQueue() {
+    return waitingTasks();
+  }
+
+  BlockingQueue<Runnable> waitingTasks() {
     return engine.queue();
   }
 
   @Override
   public boolean remove(Runnable task) {
-    boolean removed = engine.queue().remove(task);
+    boolean removed = waitingTasks().remove(task);
     crew.tryTerminate();
     return removed;
   }
 
   @Override
   public void purge() {
-    engine.queue().removeIf(task -> task instanceof Future<?> future && future.isCancelled());
+    engine.purge();
     crew.tryTerminate();
   }
 
@@ -389,7 +402,7 @@ public class ThreadPool extends ThreadPoolExecutor implements AutoCloseable {
 
   @Override
   public long getTaskCount() {
-    return engine.completedCount() + engine.activeCount() + engine.queue().size();
+    return engine.completedCount() + engine.activeCount() + waitingTasks().size();
   }
 
   @Override
@@ -408,7 +421,7 @@ public class ThreadPool extends ThreadPoolExecutor implements AutoCloseable {
                     state,
                     crew.size(),
                     engine.activeCount(),
-                    engine.queue().size(),
+                    waitingTasks().size(),
                     engine.completedCount()));
   }
 
@@ -464,7 +477,7 @@ public class ThreadPool extends ThreadPoolExecutor implements AutoCloseable {
         awaitTermination(Deadline.FOREVER, NANOSECONDS);
       } catch (InterruptedException interrupt) {
         interrupted = true;
-        dropUnstarted(shutdownNow());
+        abandonWork("close() was interrupted");
       }
     }
     if (interrupted) {
@@ -472,10 +485,12 @@ public class ThreadPool extends ThreadPoolExecutor implements AutoCloseable {
     }
   }
 
-  private void dropUnstarted(List<Runnable> tasks) {
+  /** Interrupts what runs, and drops what is queued, as there is nobody to hand it back to. */
+  final void abandonWork(String reason) {
+    List<Runnable> tasks = shutdownNow();
     tasks.forEach(Futures::drop);
     if (!tasks.isEmpty()) {
-      engine.reporter().warn("dropped " + tasks.size() + " tasks: close() was interrupted", null);
+      engine.reporter().warn("dropped " + tasks.size() + " tasks: " + reason, null);
     }
   }
 

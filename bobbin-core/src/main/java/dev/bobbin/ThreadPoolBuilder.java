@@ -9,6 +9,7 @@ import java.time.Duration;
 import java.util.concurrent.RejectedExecutionHandler;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A bad value is refused where it is given, and a contradiction by {@link #build}, each with an
  * {@link IllegalArgumentException} that names the setting.
  */
-public final class ThreadPoolBuilder {
+public sealed class ThreadPoolBuilder permits SchedulerBuilder {
   private static final int DEFAULT_CAPACITY = 100_000;
   private static final Duration DEFAULT_KEEP_ALIVE = Duration.ofSeconds(60);
 
@@ -108,7 +109,11 @@ public final class ThreadPoolBuilder {
    * @throws IllegalStateException if {@link #prestart} was asked for and a thread does not start
    */
   public ThreadPool build() {
-    ThreadPool pool = new ThreadPool(name, limits(), null, threadFactory, whenFull);
+    return build(ThreadPool::new);
+  }
+
+  final <P extends ThreadPool> P build(Function<PoolSettings, P> maker) {
+    P pool = maker.apply(new PoolSettings(name, limits(), null, threadFactory, whenFull));
     if (prestart) {
       startCoreThreads(pool);
     }

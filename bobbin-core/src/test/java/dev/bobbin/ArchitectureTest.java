@@ -32,6 +32,17 @@ class ArchitectureTest {
   }
 
   @Test
+  void theWheelHoldsNoThreadAndNoClock() {
+    noClasses()
+        .that()
+        .haveNameMatching(".*\\.(Wheel|Bucket).*")
+        .should()
+        .dependOnClassesThat()
+        .haveNameMatching(".*\\.(Thread|System|Timers)")
+        .check(CORE);
+  }
+
+  @Test
   void theQueueHoldsNoThreadAndNoClock() {
     noClasses()
         .that()

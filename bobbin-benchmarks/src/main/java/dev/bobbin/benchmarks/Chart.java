@@ -5,7 +5,7 @@ import java.util.List;
 /** The ratios to the best peer as an SVG bar chart. */
 final class Chart {
   private static final int WIDTH = 760;
-  private static final int LEFT = 140;
+  private static final int LEFT = 160;
   private static final int TOP = 56;
   private static final int LONGEST_BAR = 420;
   private static final int ROW = 24;
@@ -47,7 +47,7 @@ final class Chart {
               LEFT,
               top,
               length,
-              standing.workload.kind() == Workload.Kind.LEAD ? "#2f6fdb" : "#9aa4b2",
+              standing.workload.target() >= 1 ? "#2f6fdb" : "#9aa4b2",
               LEFT + Math.max(length, unit) + 6,
               top + 13,
               Tables.ratio(standing.ratio()),

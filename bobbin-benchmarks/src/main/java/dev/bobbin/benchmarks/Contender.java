@@ -14,6 +14,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.LinkedTransferQueue;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.function.Function;
 import org.apache.tomcat.util.threads.TaskQueue;
@@ -33,6 +34,8 @@ public enum Contender {
   THREADLY("Threadly"),
   JETTY("Jetty"),
   TOMCAT("Tomcat"),
+  JDK_SCHEDULED("STPE"),
+  NETTY("Netty"),
   DROP_IN_LINKED("Bobbin on linked"),
   DROP_IN_ARRAY("Bobbin on array"),
   DROP_IN_TRANSFER("Bobbin on transfer");
@@ -57,8 +60,20 @@ public enum Contender {
     }
   }
 
-  boolean isAvailable() {
+  private boolean isAvailable() {
     return this != VIRTUAL || Runtime.version().feature() >= 21;
+  }
+
+  boolean isPool() {
+    return isAvailable() && this != JDK_SCHEDULED && this != NETTY;
+  }
+
+  boolean hasTimers() {
+    return switch (this) {
+      case BOBBIN, JDK_SCHEDULED, JBOSS, NETTY -> true;
+      case FORK_JOIN -> ScheduledExecutorService.class.isAssignableFrom(ForkJoinPool.class);
+      default -> false;
+    };
   }
 
   boolean isDropIn() {
@@ -86,6 +101,7 @@ public enum Contender {
       case THREADLY -> threadly(threads);
       case JETTY -> jetty(threads);
       case TOMCAT -> tomcat(threads);
+      case JDK_SCHEDULED, NETTY -> throw new IllegalArgumentException(label + " is no pool");
     };
   }
 

@@ -18,7 +18,7 @@ record Trial(double nanos, double bytesPerTask) {
     RunResult result =
         new Runner(
                 new OptionsBuilder()
-                    .include(PoolBenchmarks.class.getName() + "." + workload.method() + "$")
+                    .include(workload.benchmarks().getName() + "." + workload.method() + "$")
                     .param("contender", contender.name())
                     .param("threads", String.valueOf(workload.threads()))
                     .param("batch", String.valueOf(workload.batch()))
@@ -26,7 +26,7 @@ record Trial(double nanos, double bytesPerTask) {
                     .mode(Mode.Throughput)
                     .timeUnit(TimeUnit.NANOSECONDS)
                     .forks(1)
-                    .jvmArgsAppend(jvmArguments())
+                    .jvmArgsAppend(jvmArguments(workload))
                     .warmupIterations(2)
                     .warmupTime(TimeValue.milliseconds(millis * 2L / 3))
                     .measurementIterations(1)
@@ -47,10 +47,11 @@ record Trial(double nanos, double bytesPerTask) {
     return new Trial(nanos, score(result, "gc.alloc.rate.norm") / workload.batch());
   }
 
-  private static String[] jvmArguments() {
+  private static String[] jvmArguments(Workload workload) {
+    String heap = workload.kind() == Workload.Kind.TIMER ? "2g" : "512m";
     // A heap that is still being touched for the first time taxes whoever allocates.
     List<String> arguments =
-        new ArrayList<>(List.of("-Xms512m", "-Xmx512m", "-XX:+AlwaysPreTouch"));
+        new ArrayList<>(List.of("-Xms" + heap, "-Xmx" + heap, "-XX:+AlwaysPreTouch"));
     if (Runtime.version().feature() >= 24) {
       // Or each JVM would print four lines about JMH's use of Unsafe.
       arguments.add("--sun-misc-unsafe-memory-access=allow");

@@ -7,7 +7,7 @@ import java.util.List;
  * One row of the report.
  *
  * @param name what a filter matches
- * @param method the method of {@link PoolBenchmarks} that runs it
+ * @param method the method of {@link #benchmarks} that runs it
  * @param batch tasks in one submitter's round
  * @param target the ratio to the best peer that Bobbin aims for
  */
@@ -30,7 +30,9 @@ record Workload(
     /** A pool that won the others by spinning, or by leaving threads asleep, would lose here. */
     GUARD,
     /** A guard whose time is set by the limit on threads, which virtual threads do not have. */
-    THREAD_BOUND_GUARD
+    THREAD_BOUND_GUARD,
+    /** Runs on schedulers, from {@link TimerBenchmarks}. */
+    TIMER
   }
 
   /** What is reported, always in nanoseconds. */
@@ -61,13 +63,37 @@ record Workload(
         guard("blocking", bound, "blocking", Cost.TIME_PER_TASK, 100 * cores, many),
         guard("ramp-up", bound, "rampUp", Cost.TIME_PER_ROUND, 32 * cores, 32 * cores),
         guard("sparse-cpu", Kind.GUARD, "sparse", Cost.CPU_PER_TASK, 4 * cores, 100),
-        guard("sparse-wait", Kind.GUARD, "sparse", Cost.WAIT_PER_TASK, 4 * cores, 100));
+        guard("sparse-wait", Kind.GUARD, "sparse", Cost.WAIT_PER_TASK, 4 * cores, 100),
+        timer("timer-timeouts", "timeouts", 1, cores, some, 1.5),
+        timer("timer-timeouts-deep", "timeouts", 1, cores, 100 * many, 2),
+        timer("timer-submitters", "timeouts", 2 * cores, cores, some, 2),
+        timer("timer-fire", "fire", 1, cores, 30 * many, 1),
+        timer("timer-periodic", "periodic", 1, cores, 10 * many * TimerBenchmarks.RUNS_EACH, 2),
+        new Workload(
+            "timer-lateness",
+            Kind.TIMER,
+            "lateness",
+            Cost.WAIT_PER_TASK,
+            1,
+            cores,
+            51,
+            GUARD_TARGET));
   }
 
   private static Workload lead(
       String name, String method, int submitters, int threads, int batch, double target) {
     return new Workload(
         name, Kind.LEAD, method, Cost.TIME_PER_TASK, submitters, threads, batch, target);
+  }
+
+  private static Workload timer(
+      String name, String method, int submitters, int threads, int batch, double target) {
+    return new Workload(
+        name, Kind.TIMER, method, Cost.TIME_PER_TASK, submitters, threads, batch, target);
+  }
+
+  Class<?> benchmarks() {
+    return kind == Kind.TIMER ? TimerBenchmarks.class : PoolBenchmarks.class;
   }
 
   private static Workload guard(
@@ -77,7 +103,7 @@ record Workload(
 
   List<Contender> contenders() {
     return Arrays.stream(Contender.values())
-        .filter(Contender::isAvailable)
+        .filter(kind == Kind.TIMER ? Contender::hasTimers : Contender::isPool)
         .filter(contender -> kind == Kind.LEAD || !contender.isDropIn())
         .toList();
   }

@@ -1,5 +1,7 @@
 package dev.bobbin.benchmarks;
 
+import static java.util.concurrent.TimeUnit.HOURS;
+import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -8,6 +10,7 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
+import java.util.concurrent.CountDownLatch;
 import javax.xml.parsers.DocumentBuilderFactory;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -16,9 +19,11 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** Checks the harness and its arithmetic. Nothing here is timed. */
 class BenchTest {
   @ParameterizedTest
-  @EnumSource
+  @EnumSource(
+      mode = EnumSource.Mode.EXCLUDE,
+      names = {"JDK_SCHEDULED", "NETTY"})
   void everyContenderRunsTasks(Contender contender) throws Exception {
-    assumeTrue(contender.isAvailable(), "needs a later JDK");
+    assumeTrue(contender.isPool(), "needs a later JDK");
     PoolBenchmarks benchmarks = new PoolBenchmarks();
     benchmarks.contender = contender;
     benchmarks.threads = 2;
@@ -29,6 +34,22 @@ class BenchTest {
       assertThat(benchmarks.futures()).isEqualTo(50);
     } finally {
       benchmarks.close();
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"BOBBIN", "JDK_SCHEDULED", "FORK_JOIN", "JBOSS", "NETTY"})
+  void everyContenderFiresTimers(Contender contender) throws Exception {
+    assumeTrue(contender.hasTimers(), "needs a later JDK");
+    TimerService timers = TimerService.open(contender, 2);
+    CountDownLatch runs = new CountDownLatch(3);
+    try {
+      timers.cancel(timers.schedule(() -> {}, HOURS.toNanos(1)));
+      timers.schedule(runs::countDown, 1);
+      timers.repeat(runs::countDown, 1_000_000);
+      assertThat(runs.await(30, SECONDS)).isTrue();
+    } finally {
+      timers.close();
     }
   }
 

@@ -9,7 +9,7 @@ import picocli.CommandLine.ScopeType;
 @Command(
     name = "demo",
     description = "Shows Bobbin at work. With no command, it runs checksum.",
-    subcommands = {Checksum.class, Depot.class})
+    subcommands = {Checksum.class, Depot.class, Rhythms.class})
 public final class Demo {
   @Option(
       names = {"-h", "--help"},

@@ -129,6 +129,16 @@ class DemoTest {
     assertThat(ended.status).isZero();
   }
 
+  @Test
+  void timersShowsTheDelayedTaskAndBothRhythms() throws Exception {
+    Ended ended = run(demo("timers"));
+
+    assertThat(ended.lines()).filteredOn(line -> line.contains("ms  delayed")).hasSize(1);
+    assertThat(ended.lines()).filteredOn(line -> line.contains("ms  fixed rate")).hasSize(5);
+    assertThat(ended.lines()).filteredOn(line -> line.contains("ms  fixed delay")).hasSize(5);
+    assertThat(ended.status).isZero();
+  }
+
   private record Ended(int status, String out, String err) {
     List<String> lines() {
       return out.lines().toList();

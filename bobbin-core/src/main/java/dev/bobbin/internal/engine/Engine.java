@@ -10,6 +10,7 @@ import dev.bobbin.internal.workers.Limits;
 import dev.bobbin.internal.workers.StartFailure;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadFactory;
 import java.util.function.IntPredicate;
@@ -110,10 +111,29 @@ public abstract sealed class Engine implements Backlog permits OwnQueueEngine, U
     }
   }
 
-  public final void shutdown() {
+  /** Removes the cancelled futures that wait. Returns whether there were any. */
+  public final boolean purge() {
+    return queue().removeIf(task -> task instanceof Future<?> future && future.isCancelled());
+  }
+
+  /** Starts a thread if there is none, or else throws a refusal. */
+  public final void ensureOneThread() {
+    try {
+      start(null, threads -> threads == 0);
+    } catch (StartFailure failure) {
+      throw noThread(failure);
+    }
+  }
+
+  /** The first half of {@link #shutdown}: tasks accepted earlier can still be queued. */
+  public final void refuseNewTasks() {
     crew.drain();
-    closeQueue();
     turnstile.signalRoom();
+  }
+
+  public final void shutdown() {
+    refuseNewTasks();
+    closeQueue();
     if (crew.size() == 0) {
       // Tasks put straight into a user's queue have not started a thread.
       serveBacklog();
@@ -174,7 +194,7 @@ public abstract sealed class Engine implements Backlog permits OwnQueueEngine, U
     }
   }
 
-  private void serveBacklog() {
+  final void serveBacklog() {
     try {
       startThreadsForBacklog();
     } catch (StartFailure failure) {

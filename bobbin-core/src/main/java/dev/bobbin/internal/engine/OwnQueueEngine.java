@@ -32,6 +32,7 @@ public final class OwnQueueEngine extends Engine {
   final Spinner spinner = new Spinner(tasks::appended);
 
   private final BlockingQueue<Runnable> view = new QueueView(this);
+  private volatile boolean evicts = true;
 
   public OwnQueueEngine(Limits limits, ThreadFactory factory, Hooks hooks, Reporter reporter) {
     super(limits, factory, hooks, reporter);
@@ -39,7 +40,7 @@ public final class OwnQueueEngine extends Engine {
 
   @Override
   public boolean offer(Runnable task) {
-    return admit(task, places() - turnstile.blocked());
+    return !crew.isShutdown() && admit(task, places() - turnstile.blocked());
   }
 
   /** Returns the most tasks that the pool may hold. Surplus threads do not use up capacity. */
@@ -48,10 +49,30 @@ public final class OwnQueueEngine extends Engine {
     return (long) Math.max(limits.ceiling(), crew.size()) + limits.capacity();
   }
 
-  private boolean admit(Runnable task, long places) {
-    if (crew.isShutdown()) {
-      return false;
+  /** Queues a task that was accepted earlier: full or not, and after shutdown too, until closed. */
+  public void enqueueAccepted(Runnable task) {
+    tasks.offer(task, NO_BOUND);
+    idle.wakeUnlessSearching(1);
+  }
+
+  /** Must follow each batch of {@link #enqueueAccepted}. */
+  public void startThreadsForAccepted() {
+    if (isShortOfThreads(ledger.held())) {
+      serveBacklog();
     }
+  }
+
+  /** Keeps overflow policies from dropping queued tasks. Call this before the first task. */
+  public void neverEvict() {
+    evicts = false;
+  }
+
+  /** Whether any task is queued or running. */
+  public boolean holdsTasks() {
+    return ledger.held() > 0;
+  }
+
+  private boolean admit(Runnable task, long places) {
     // 1. Append, within the bound. A stale count of departures can only refuse too soon.
     long departed = ledger.departedAtLeast();
     long position;
@@ -84,7 +105,7 @@ public final class OwnQueueEngine extends Engine {
   boolean offerFromTurnstile(Runnable task, Deadline deadline) throws InterruptedException {
     while (true) {
       turnstile.watchForRoom();
-      if (admit(task, places())) {
+      if (!crew.isShutdown() && admit(task, places())) {
         return true;
       }
       long left = deadline.nanosLeft();
@@ -169,12 +190,12 @@ public final class OwnQueueEngine extends Engine {
   @Override
   boolean offerInPlaceOfOldest(Runnable task, boolean spareStages) {
     Predicate<Runnable> evictable = queued -> !spareStages || Futures.isDroppable(queued);
-    if (walkWaiting().find(evictable) == null) {
+    if (!evicts || walkWaiting().find(evictable) == null) {
       // The workers may have emptied the queue meanwhile.
       return offer(task);
     }
     // In, then out. The other way round, a rival could take the place or find nothing to evict.
-    if (!admit(task, NO_BOUND)) {
+    if (crew.isShutdown() || !admit(task, NO_BOUND)) {
       return false;
     }
     if (ledger.held() > places()) {

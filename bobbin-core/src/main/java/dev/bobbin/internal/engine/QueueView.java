@@ -1,15 +1,10 @@
 package dev.bobbin.internal.engine;
 
 import dev.bobbin.internal.queue.Walk;
-import dev.bobbin.internal.support.Deadline;
-import java.util.AbstractQueue;
 import java.util.Collection;
 import java.util.Iterator;
 import java.util.NoSuchElementException;
 import java.util.Objects;
-import java.util.Spliterator;
-import java.util.Spliterators;
-import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -20,13 +15,11 @@ import org.jspecify.annotations.Nullable;
  * <p>A task that is owed to an idle or starting worker is left out. It uses no capacity, and a
  * policy that evicts the oldest must not get it just because its thread is slow.
  */
-final class QueueView extends AbstractQueue<Runnable> implements BlockingQueue<Runnable> {
-  /** Outside takers are rare, so they poll, and submitters need not think of them. */
-  private static final long TAKER_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
-
+final class QueueView extends LiveQueue {
   private final OwnQueueEngine engine;
 
   QueueView(OwnQueueEngine engine) {
+    super(engine);
     this.engine = engine;
   }
 
@@ -53,13 +46,6 @@ final class QueueView extends AbstractQueue<Runnable> implements BlockingQueue<R
   }
 
   @Override
-  public void put(Runnable task) throws InterruptedException {
-    if (!offer(task, Deadline.FOREVER, TimeUnit.NANOSECONDS)) {
-      throw engine.shutDownRefusal();
-    }
-  }
-
-  @Override
   public @Nullable Runnable peek() {
     return walk().next();
   }
@@ -70,43 +56,13 @@ final class QueueView extends AbstractQueue<Runnable> implements BlockingQueue<R
   }
 
   @Override
-  public @Nullable Runnable poll(long timeout, TimeUnit unit) throws InterruptedException {
-    Deadline deadline = Deadline.after(unit.toNanos(timeout));
-    while (true) {
-      Runnable task = poll();
-      long left = deadline.nanosLeft();
-      if (task != null || left <= 0) {
-        return task;
-      }
-      TimeUnit.NANOSECONDS.sleep(Math.min(left, TAKER_PAUSE_NANOS));
-    }
-  }
-
-  @Override
-  public Runnable take() throws InterruptedException {
-    return Objects.requireNonNull(poll(Deadline.FOREVER, TimeUnit.NANOSECONDS));
-  }
-
-  @Override
   public boolean remove(@Nullable Object task) {
     return task != null && removeFirst(task::equals) != null;
   }
 
   @Override
-  public void clear() {
-    removeIf(task -> true);
-  }
-
-  @Override
-  public int drainTo(Collection<? super Runnable> sink) {
-    return drainTo(sink, Integer.MAX_VALUE);
-  }
-
-  @Override
   public int drainTo(Collection<? super Runnable> sink, int most) {
-    if (Objects.requireNonNull(sink, "sink is null") == this) {
-      throw new IllegalArgumentException("drainTo: a queue cannot be drained into itself");
-    }
+    checkSink(sink);
     int drained = 0;
     Walk walk = walk();
     for (Runnable task = walk.next(); task != null && drained < most; task = walk.next()) {
@@ -121,13 +77,6 @@ final class QueueView extends AbstractQueue<Runnable> implements BlockingQueue<R
   @Override
   public Iterator<Runnable> iterator() {
     return new Waiting();
-  }
-
-  /** The inherited one promises a size, and streams throw when the queue changes under them. */
-  @Override
-  public Spliterator<Runnable> spliterator() {
-    int traits = Spliterator.CONCURRENT | Spliterator.ORDERED | Spliterator.NONNULL;
-    return Spliterators.spliterator(this, traits);
   }
 
   private @Nullable Runnable removeFirst(Predicate<Runnable> wanted) {
@@ -161,10 +110,7 @@ final class QueueView extends AbstractQueue<Runnable> implements BlockingQueue<R
 
     @Override
     public void remove() {
-      if (returned == null) {
-        throw new IllegalStateException("remove() must follow next()");
-      }
-      engine.remove(returned);
+      engine.remove(checkReturned(returned));
       returned = null;
     }
   }

@@ -7,17 +7,28 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** What the futures of one pool share. It refers to neither the pool nor any future. */
-public final class FutureScope {
-  public final NestedRuns nestedRuns = new NestedRuns();
+/** What the futures of one pool share. A scheduler extends it, to save each timer a field. */
+public class FutureScope {
+  public final NestedRuns nestedRuns;
+  public final Reporter reporter;
 
-  final Spinner spinner = new Spinner();
-  final Reporter reporter;
+  final Spinner spinner;
 
-  private final Set<Failure> unread = ConcurrentHashMap.newKeySet();
+  private final Set<Failure> unread;
 
   public FutureScope(Reporter reporter) {
+    this.nestedRuns = new NestedRuns();
     this.reporter = reporter;
+    this.spinner = new Spinner();
+    this.unread = ConcurrentHashMap.newKeySet();
+  }
+
+  /** Makes another face of the same scope. */
+  protected FutureScope(FutureScope pool) {
+    this.nestedRuns = pool.nestedRuns;
+    this.reporter = pool.reporter;
+    this.spinner = pool.spinner;
+    this.unread = pool.unread;
   }
 
   /** Logs each failure that nobody has read so far. */

@@ -17,6 +17,8 @@ public final class Futures {
 
   /** False for a stage of a {@link CompletableFuture}, which would wait for ever if dropped. */
   public static boolean isDroppable(Runnable task) {
-    return !(task instanceof CompletableFuture.AsynchronousCompletionTask);
+    return task instanceof TaskFuture<?> own
+        ? own.isDroppable()
+        : !(task instanceof CompletableFuture.AsynchronousCompletionTask);
   }
 }

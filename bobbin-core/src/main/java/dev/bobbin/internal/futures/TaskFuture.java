@@ -58,13 +58,23 @@ public class TaskFuture<T extends @Nullable Object> extends Awaitable implements
   }
 
   @Override
-  public final void run() {
+  public void run() {
+    runBody(/* again= */ false);
+  }
+
+  /**
+   * Runs the body, unless the task has been claimed.
+   *
+   * @param again whether a body that returns leaves the task unclaimed, and not succeeded
+   * @return whether it did so
+   */
+  protected final boolean runBody(boolean again) {
     // Read before the claim: from then on, a cancel may clear them.
     Callable<T> callableBody = callable;
     Runnable runnableBody = runnable;
     Thread runner = Thread.currentThread();
     if (!STATE.compareAndSet(this, (Object) null, (Object) runner)) {
-      return;
+      return false;
     }
     try {
       if (callableBody != null) {
@@ -74,9 +84,28 @@ public class TaskFuture<T extends @Nullable Object> extends Awaitable implements
       }
     } catch (Throwable thrown) {
       fail(runner, thrown);
-      return;
+      return false;
+    }
+    if (again && STATE.compareAndSet(this, (Object) runner, (Object) null)) {
+      return true;
     }
     end(runner, End.SUCCEEDED);
+    return false;
+  }
+
+  /** Called on the running thread once the task has failed. */
+  protected void failed() {}
+
+  /** Called on the cancelling thread, before any reader is told. */
+  protected void cancelled() {}
+
+  /** See {@link Futures#isDroppable}. */
+  public boolean isDroppable() {
+    return true;
+  }
+
+  protected final FutureScope scope() {
+    return scope;
   }
 
   private void fail(Thread runner, Throwable thrown) {
@@ -86,7 +115,9 @@ public class TaskFuture<T extends @Nullable Object> extends Awaitable implements
     } finally {
       // The future must end even if the heap has no room left to watch it.
       outcome = failure == null ? thrown : failure;
-      if (!end(runner, End.FAILED) && failure != null) {
+      if (end(runner, End.FAILED)) {
+        failed();
+      } else if (failure != null) {
         // Whoever cancelled the task has said that its outcome does not matter.
         failure.read();
       }
@@ -129,7 +160,10 @@ public class TaskFuture<T extends @Nullable Object> extends Awaitable implements
         scope.nestedRuns.interrupt(runner, this);
       }
     } finally {
-      state = End.CANCELLED;
+      if (interrupts) {
+        state = End.CANCELLED;
+      }
+      cancelled();
       announce();
     }
     return true;
@@ -174,7 +208,7 @@ public class TaskFuture<T extends @Nullable Object> extends Awaitable implements
     }
   }
 
-  /** Whether the task has left the queued state, which it never comes back to. */
+  /** Whether the task has left the queued state. Only a periodic task comes back to it. */
   protected final boolean isClaimed() {
     return state != null;
   }

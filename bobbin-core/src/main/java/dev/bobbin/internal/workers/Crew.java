@@ -1,5 +1,6 @@
 package dev.bobbin.internal.workers;
 
+import dev.bobbin.internal.support.Deadline;
 import dev.bobbin.internal.support.Reporter;
 import java.util.Collection;
 import java.util.Collections;
@@ -44,6 +45,7 @@ public final class Crew {
   private volatile int size;
 
   private volatile int sizeWithStarting;
+  private volatile boolean keepsOneThread;
   private volatile int largestSize;
   private volatile RunState state = RunState.RUNNING;
   private volatile Limits limits;
@@ -193,11 +195,12 @@ public final class Crew {
     lock.lock();
     try {
       if (starting.remove(worker)) {
+        long allowedBefore = idleNanosAllowed();
         int threads = size + 1;
         size = threads;
         largestSize = Math.max(largestSize, threads);
         startSettled.signalAll();
-        if (limits.idleNanosAllowed(threads) != limits.idleNanosAllowed(threads - 1)) {
+        if (idleNanosAllowed() != allowedBefore) {
           // Those who went to sleep with no deadline are now the first that should retire.
           rouseIdleWorkers();
         }
@@ -246,7 +249,21 @@ public final class Crew {
 
   /** Returns how long a worker may idle before it should ask to retire. */
   public long idleNanosAllowed() {
-    return limits.idleNanosAllowed(size);
+    int threads = size;
+    return threads == 1 && keepsOneThread ? Deadline.FOREVER : limits.idleNanosAllowed(threads);
+  }
+
+  /** Says whether the last worker must stay, for tasks that are accepted but not yet queued. */
+  public void keepOneThread(boolean keep) {
+    lock.lock();
+    try {
+      keepsOneThread = keep;
+      if (!keep && limits.idleNanosAllowed(size) != Deadline.FOREVER) {
+        rouseIdleWorkers();
+      }
+    } finally {
+      lock.unlock();
+    }
   }
 
   /** Takes the calling worker off the crew, if it has idled long enough and no task needs it. */
@@ -254,7 +271,7 @@ public final class Crew {
     lock.lock();
     try {
       int threads = size;
-      if (idleNanos < limits.idleNanosAllowed(threads)) {
+      if (idleNanos < idleNanosAllowed()) {
         return false;
       }
       // Pairs with the read of size() after each enqueue. If the size fell only after the backlog

@@ -1,0 +1,125 @@
+package dev.bobbin;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.bobbin.internal.timers.Cadence;
+import dev.bobbin.internal.timers.TimerOptions;
+import java.time.Duration;
+import java.util.concurrent.RejectedExecutionHandler;
+import java.util.concurrent.ThreadFactory;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Describes a {@link Scheduler}. Made by {@link Scheduler#builder}.
+ *
+ * <p>The queue's capacity and overflow policy apply to tasks with no delay. A timer that comes due
+ * always gets in.
+ */
+public final class SchedulerBuilder extends ThreadPoolBuilder {
+  private int maxPending = TimerOptions.DEFAULTS.maxPending();
+  private Cadence fixedRate = TimerOptions.DEFAULTS.fixedRate();
+  private boolean continueAfterFailure;
+  private @Nullable LongSupplier timeSource;
+
+  SchedulerBuilder(String name) {
+    super(name);
+  }
+
+  /** Sets how many timers may wait, for their time or for a thread. The default is 10,000,000. */
+  public SchedulerBuilder maxPendingTimers(int timers) {
+    if (timers < 1) {
+      throw new IllegalArgumentException("maxPendingTimers: " + timers + " is less than 1");
+    }
+    maxPending = timers;
+    return this;
+  }
+
+  /** Sets what a late fixed-rate task does. The default is {@link MissedRuns#CATCH_UP}. */
+  public SchedulerBuilder missedRuns(MissedRuns policy) {
+    fixedRate =
+        switch (requireNonNull(policy, "missedRuns is null")) {
+          case CATCH_UP -> Cadence.RATE_CATCHING_UP;
+          case RUN_ONCE -> Cadence.RATE_RUNNING_ONCE;
+          case SKIP -> Cadence.RATE_SKIPPING;
+        };
+    return this;
+  }
+
+  /** Keeps a periodic task going after a run that throws. Each failure is still reported. */
+  public SchedulerBuilder continueAfterFailure() {
+    continueAfterFailure = true;
+    return this;
+  }
+
+  /**
+   * Replaces {@link System#nanoTime}. A {@link ManualTime} tells the scheduler when it moves. Any
+   * other source must never fall, and should keep pace with real time, by which the scheduler
+   * sleeps.
+   */
+  public SchedulerBuilder timeSource(LongSupplier nanoTime) {
+    timeSource = requireNonNull(nanoTime, "timeSource is null");
+    return this;
+  }
+
+  @Override
+  public Scheduler build() {
+    TimerOptions options =
+        new TimerOptions(maxPending, fixedRate, continueAfterFailure, timeSource);
+    return build(settings -> new Scheduler(settings, options, false));
+  }
+
+  @Override
+  public SchedulerBuilder threads(int count) {
+    super.threads(count);
+    return this;
+  }
+
+  @Override
+  public SchedulerBuilder threads(int min, int max) {
+    super.threads(min, max);
+    return this;
+  }
+
+  @Override
+  public SchedulerBuilder queueCapacity(int tasks) {
+    super.queueCapacity(tasks);
+    return this;
+  }
+
+  @Override
+  public SchedulerBuilder keepAlive(Duration idle) {
+    super.keepAlive(idle);
+    return this;
+  }
+
+  @Override
+  public SchedulerBuilder neverRetire() {
+    super.neverRetire();
+    return this;
+  }
+
+  @Override
+  public SchedulerBuilder growth(Growth order) {
+    super.growth(order);
+    return this;
+  }
+
+  @Override
+  public SchedulerBuilder whenFull(RejectedExecutionHandler handler) {
+    super.whenFull(handler);
+    return this;
+  }
+
+  @Override
+  public SchedulerBuilder threadFactory(ThreadFactory factory) {
+    super.threadFactory(factory);
+    return this;
+  }
+
+  @Override
+  public SchedulerBuilder prestart() {
+    super.prestart();
+    return this;
+  }
+}

@@ -1,0 +1,54 @@
+package dev.bobbin.internal.timers;
+
+import org.jspecify.annotations.Nullable;
+
+/** A timer that puts itself back when a run has ended, so that two runs can never overlap. */
+public final class PeriodicTimer extends Timer<@Nullable Void> {
+  private final long period;
+  private final Cadence cadence;
+
+  public PeriodicTimer(Timers timers, Runnable body, long deadline, long period, Cadence cadence) {
+    super(
+        timers,
+        timers.options.continueAfterFailure() ? surviving(timers, body) : body,
+        null,
+        deadline);
+    this.period = period;
+    this.cadence = cadence;
+  }
+
+  private static Runnable surviving(Timers timers, Runnable body) {
+    return () -> {
+      try {
+        body.run();
+      } catch (Throwable failure) {
+        timers.reporter.uncaught(failure);
+      }
+    };
+  }
+
+  @Override
+  public boolean isPeriodic() {
+    return true;
+  }
+
+  @Override
+  public void run() {
+    Timers timers = timers();
+    if (!timers.mayRepeat()) {
+      Timers.drop(this);
+      return;
+    }
+    long covered = cadence.covered(deadline(), period, timers.clock);
+    if (runBody(/* again= */ true)) {
+      setDeadline(cadence.next(covered, period, timers.clock));
+      timers.repeat(this);
+    }
+  }
+
+  /** Few ever read the future of a periodic task, and its stopping must not go unnoticed. */
+  @Override
+  protected void failed() {
+    reportFailure();
+  }
+}

@@ -1,0 +1,19 @@
+package dev.bobbin.internal.timers;
+
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a scheduler's builder settles for good.
+ *
+ * @param timeSource nanoseconds that never fall, or null for {@link System#nanoTime}
+ */
+public record TimerOptions(
+    int maxPending,
+    Cadence fixedRate,
+    boolean continueAfterFailure,
+    @Nullable LongSupplier timeSource) {
+
+  public static final TimerOptions DEFAULTS =
+      new TimerOptions(10_000_000, Cadence.RATE_CATCHING_UP, false, null);
+}
