@@ -45,7 +45,15 @@ final class Ledger {
     return departed;
   }
 
-  /** Returns how many tasks are in the pool, running or not. */
+  /** Like {@link #held}, but errs upwards: it misses no task, and may count some that have left. */
+  long heldAtMost() {
+    long departed = departed();
+    return queue.appended() - departed;
+  }
+
+  /**
+   * Returns how many tasks are in the pool, running or not. While they come and go, it errs low.
+   */
   long held() {
     // Appended first: in the other order, tasks that came and went meanwhile would be counted.
     long appended = queue.appended();

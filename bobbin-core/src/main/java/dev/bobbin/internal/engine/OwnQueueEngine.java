@@ -198,7 +198,7 @@ public final class OwnQueueEngine extends Engine {
     if (crew.isShutdown() || !admit(task, NO_BOUND)) {
       return false;
     }
-    if (ledger.held() > places()) {
+    if (ledger.heldAtMost() > places()) {
       Futures.drop(removeFirst(walkWaiting(), evictable));
     }
     return true;
