@@ -72,7 +72,9 @@ public final class Bench implements Callable<Integer> {
     section(machine + ". Ratio: the best peer's cost over Bobbin's", Tables.summary(standings));
     section("Cost in ns", Tables.costs(standings));
     section("Bytes allocated per task, the workload's own included", Tables.allocation(standings));
-    section("On a user's queue: the JDK pool's cost over Bobbin's", Tables.dropIns(standings));
+    if (workloads.stream().flatMap(each -> entrants(each).stream()).anyMatch(Contender::isDropIn)) {
+      section("On a user's queue: the JDK pool's cost over Bobbin's", Tables.dropIns(standings));
+    }
     spec.commandLine()
         .getOut()
         .printf(
