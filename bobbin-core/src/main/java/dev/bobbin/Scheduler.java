@@ -272,24 +272,24 @@ public class Scheduler extends ThreadPool implements ScheduledExecutorService {
 
   /** Sets whether periodic tasks go on after {@code shutdown}. The default is false. */
   public void setContinueExistingPeriodicTasksAfterShutdownPolicy(boolean value) {
-    timers.setPeriodicRunAfterShutdown(value);
+    timers.windDown.setPeriodicRunAfterShutdown(value);
   }
 
   /** Returns whether periodic tasks go on after {@code shutdown}. */
   public boolean getContinueExistingPeriodicTasksAfterShutdownPolicy() {
-    return timers.periodicRunAfterShutdown();
+    return timers.windDown.periodicRunAfterShutdown();
   }
 
   /**
    * Sets whether timers that are not yet due still run after {@code shutdown}. The default is true.
    */
   public void setExecuteExistingDelayedTasksAfterShutdownPolicy(boolean value) {
-    timers.setDelayedRunAfterShutdown(value);
+    timers.windDown.setDelayedRunAfterShutdown(value);
   }
 
   /** Returns whether timers that are not yet due still run after {@code shutdown}. */
   public boolean getExecuteExistingDelayedTasksAfterShutdownPolicy() {
-    return timers.delayedRunAfterShutdown();
+    return timers.windDown.delayedRunAfterShutdown();
   }
 
   /** Changes only what the getter says: a cancelled timer is always removed. */
@@ -317,12 +317,12 @@ public class Scheduler extends ThreadPool implements ScheduledExecutorService {
 
   @Override
   public void shutdown() {
-    timers.shutdown();
+    timers.windDown.shutdown();
   }
 
   /** Hands back, untouched, the tasks that are due and then the pending timers. */
   @Override
   public List<Runnable> shutdownNow() {
-    return timers.shutdownNow();
+    return timers.windDown.shutdownNow();
   }
 }

@@ -35,7 +35,7 @@ public final class PeriodicTimer extends Timer<@Nullable Void> {
   @Override
   public void run() {
     Timers timers = timers();
-    if (!timers.mayRepeat()) {
+    if (!timers.windDown.mayRepeat()) {
       Timers.drop(this);
       return;
     }

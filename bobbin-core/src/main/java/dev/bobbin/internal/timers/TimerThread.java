@@ -105,7 +105,7 @@ final class TimerThread {
       return true;
     }
     if (crew.isShutdown()) {
-      if (timers.closeIfFinished()) {
+      if (timers.windDown.closeIfFinished()) {
         return false;
       }
       sleep(RECHECK_NANOS);

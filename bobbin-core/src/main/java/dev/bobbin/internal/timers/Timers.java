@@ -6,12 +6,9 @@ import dev.bobbin.internal.futures.Futures;
 import dev.bobbin.internal.support.Deadline;
 import dev.bobbin.internal.timers.Timetable.Added;
 import dev.bobbin.internal.workers.Crew;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.RunnableScheduledFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.LongSupplier;
@@ -30,6 +27,7 @@ public final class Timers extends FutureScope {
   private static final int MOST_STRIPES = 16;
 
   public final TimerOptions options;
+  public final WindDown windDown;
 
   final OwnQueueEngine engine;
   final Timetable timetable;
@@ -45,10 +43,7 @@ public final class Timers extends FutureScope {
   /** Timers that were cancelled after they came due, and may still lie in the pool's queue. */
   private final AtomicInteger cancelledInQueue = new AtomicInteger();
 
-  private volatile boolean delayedRunAfterShutdown = true;
-  private volatile boolean periodicRunAfterShutdown;
   private volatile boolean manualTime;
-  private boolean closed;
 
   public Timers(String name, OwnQueueEngine engine, TimerOptions options, FutureScope pool) {
     super(pool);
@@ -61,6 +56,7 @@ public final class Timers extends FutureScope {
     // A user's clock may stand still, and ties between threads keep their order only in one wheel.
     this.timetable = new Timetable(timeSource == null ? Math.min(forCores, MOST_STRIPES) : 1);
     this.thread = new TimerThread(name, this);
+    this.windDown = new WindDown(this, thread);
   }
 
   // Time
@@ -111,10 +107,6 @@ public final class Timers extends FutureScope {
     return !crew.isShutdown() && add(timer, false);
   }
 
-  boolean mayRepeat() {
-    return !crew.isShutdown() || (periodicRunAfterShutdown && !crew.isStopping());
-  }
-
   /** Puts a periodic timer back. It was accepted long ago, so the cap does not apply. */
   void repeat(Timer<?> timer) {
     boolean added = false;
@@ -147,7 +139,7 @@ public final class Timers extends FutureScope {
   }
 
   private Added addWithoutCredit(Timer<?> timer, boolean repeating) {
-    if (closed || (repeating ? !mayRepeat() : crew.isShutdown())) {
+    if (windDown.isClosed() || (repeating ? !windDown.mayRepeat() : crew.isShutdown())) {
       return Added.NO_CREDIT;
     }
     thread.ensureRunning();
@@ -246,95 +238,5 @@ public final class Timers extends FutureScope {
     } finally {
       control.unlock();
     }
-  }
-
-  // Shutting down
-
-  public boolean delayedRunAfterShutdown() {
-    return delayedRunAfterShutdown;
-  }
-
-  public boolean periodicRunAfterShutdown() {
-    return periodicRunAfterShutdown;
-  }
-
-  public void setDelayedRunAfterShutdown(boolean run) {
-    delayedRunAfterShutdown = run;
-    applyShutdownPolicies();
-  }
-
-  public void setPeriodicRunAfterShutdown(boolean run) {
-    periodicRunAfterShutdown = run;
-    applyShutdownPolicies();
-  }
-
-  /** Refuses new tasks. The pool's queue stays open until the last timer is in it. */
-  public void shutdown() {
-    engine.refuseNewTasks();
-    applyShutdownPolicies();
-  }
-
-  private void applyShutdownPolicies() {
-    if (!crew.isShutdown()) {
-      return;
-    }
-    List<Timer<?>> pending =
-        controlled(
-            () -> {
-              timetable.withdrawCredit();
-              return timetable.timers();
-            });
-    long now = now();
-    for (Timer<?> timer : pending) {
-      if (timer.isPeriodic()
-          ? !periodicRunAfterShutdown
-          : !delayedRunAfterShutdown && timer.deadline() > now) {
-        drop(timer);
-      }
-    }
-    purge();
-    if (!periodicRunAfterShutdown) {
-      engine.queue().stream()
-          .filter(task -> task instanceof RunnableScheduledFuture<?> due && due.isPeriodic())
-          .forEach(Futures::drop);
-    }
-    if (!closeIfFinished()) {
-      // From here on it is the timer thread that looks out for the end.
-      controlled(thread::ensureRunning);
-    }
-    thread.wake();
-  }
-
-  /** After shutdown, closes the pool's queue once no timer can come due. Returns whether it has. */
-  boolean closeIfFinished() {
-    boolean finished =
-        controlled(
-            () -> {
-              // The pool first: a periodic task that is not in it by now is in a wheel.
-              boolean mayComeBack = periodicRunAfterShutdown && engine.holdsTasks();
-              closed |= !mayComeBack && timetable.withdrawCredit();
-              return closed;
-            });
-    if (finished) {
-      engine.shutdown();
-    }
-    return finished;
-  }
-
-  /** Returns every task that has not started, due ones first. */
-  public List<Runnable> shutdownNow() {
-    engine.refuseNewTasks();
-    List<Timer<?>> pending =
-        controlled(
-            () -> {
-              closed = true;
-              timetable.withdrawCredit();
-              return timetable.timers().stream().filter(this::remove).toList();
-            });
-    dueQueue();
-    List<Runnable> unstarted = new ArrayList<>(engine.shutdownNow());
-    pending.stream().sorted(Timer.BY_DEADLINE).forEach(timer -> unstarted.add(timer.face()));
-    thread.wake();
-    return unstarted;
   }
 }
