@@ -40,7 +40,7 @@ public final class OwnQueueEngine extends Engine {
 
   @Override
   public boolean offer(Runnable task) {
-    return !crew.isShutdown() && admit(task, places() - turnstile.blocked());
+    return admit(task, places() - turnstile.blocked());
   }
 
   /** Returns the most tasks that the pool may hold. Surplus threads do not use up capacity. */
@@ -73,6 +73,9 @@ public final class OwnQueueEngine extends Engine {
   }
 
   private boolean admit(Runnable task, long places) {
+    if (crew.isShutdown()) {
+      return false;
+    }
     // 1. Append, within the bound. A stale count of departures can only refuse too soon.
     long departed = ledger.departedAtLeast();
     long position;
@@ -105,7 +108,7 @@ public final class OwnQueueEngine extends Engine {
   boolean offerFromTurnstile(Runnable task, Deadline deadline) throws InterruptedException {
     while (true) {
       turnstile.watchForRoom();
-      if (!crew.isShutdown() && admit(task, places())) {
+      if (admit(task, places())) {
         return true;
       }
       long left = deadline.nanosLeft();
@@ -195,7 +198,7 @@ public final class OwnQueueEngine extends Engine {
       return offer(task);
     }
     // In, then out. The other way round, a rival could take the place or find nothing to evict.
-    if (crew.isShutdown() || !admit(task, NO_BOUND)) {
+    if (!admit(task, NO_BOUND)) {
       return false;
     }
     if (ledger.heldAtMost() > places()) {

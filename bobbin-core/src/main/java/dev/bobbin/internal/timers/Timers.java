@@ -6,6 +6,7 @@ import dev.bobbin.internal.futures.Futures;
 import dev.bobbin.internal.support.Deadline;
 import dev.bobbin.internal.timers.Timetable.Added;
 import dev.bobbin.internal.workers.Crew;
+import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
@@ -177,7 +178,11 @@ public final class Timers extends FutureScope {
 
   /** Removes the timers whose decoration was cancelled and did not pass that on. */
   public void purge() {
-    for (Timer<?> timer : timetable.timers()) {
+    purge(timetable.timers());
+  }
+
+  static void purge(List<Timer<?>> pending) {
+    for (Timer<?> timer : pending) {
       if (timer.face() instanceof Future<?> face && face.isCancelled()) {
         Futures.drop(timer);
       }

@@ -79,7 +79,7 @@ public final class WindDown {
         Timers.drop(timer);
       }
     }
-    timers.purge();
+    Timers.purge(pending);
     if (!periodicRunAfterShutdown) {
       engine.queue().stream()
           .filter(task -> task instanceof RunnableScheduledFuture<?> due && due.isPeriodic())
