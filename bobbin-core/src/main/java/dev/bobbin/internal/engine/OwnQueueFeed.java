@@ -32,7 +32,7 @@ final class OwnQueueFeed implements Feed {
   private final Tally.Hand completions;
   private final IdleWorkers.Sleeper sleeper = new IdleWorkers.Sleeper();
 
-  /** Padded, as it is written for every task: unpadded, {@code flood} took up to twice as long. */
+  /** Padded, as it is written for every task and submitters read the objects around it. */
   private final PaddedLong bookmark = new PaddedLong();
 
   private int losses;

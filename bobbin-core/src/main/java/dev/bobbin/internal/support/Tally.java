@@ -6,11 +6,11 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A count that many threads raise. The busiest of them each borrow a lane, which they raise with a
- * plain store where the rest need an atomic add: a third of a worker's time in {@code flood}. The
- * lanes are few, so reading the count is cheap however many threads there are.
+ * plain store where the rest need an atomic add. The lanes are few, so reading the count is cheap
+ * however many threads there are.
  */
 public final class Tally {
-  /** More than one a core, as a thread keeps its lane when descheduled ({@code small-work}). */
+  /** Bounds the cache lines that {@link #sum} reads. */
   private static final int LANES = 16;
 
   /** So a lane goes to a thread that adds often, and a thread with none rarely looks for one. */

@@ -15,7 +15,7 @@ final class Stripe {
   /** How many more timers may be added before the scheduler's limits are checked again. */
   int credit;
 
-  /** Not a queued lock, whose release is a second fence: a fifth of {@code timeouts}. */
+  /** Not a queued lock, whose release needs a full fence. Padded, to keep stripes apart. */
   private final PaddedLong locked = new PaddedLong();
 
   private boolean tryLock() {
