@@ -13,6 +13,7 @@
     <module>bobbin-core</module>
     <module>bobbin-examples</module>
     <module>bobbin-benchmarks</module>
+    <module>bobbin-stress</module>
   </modules>
 
   <properties>
