@@ -15,6 +15,7 @@
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
     <jcstress.version>0.16</jcstress.version>
+    <jqwik.version>1.9.3</jqwik.version>
     <stress.depth>1</stress.depth>
     <stress.timeout>300 s</stress.timeout>
     <!-- What jcstress meets depends on the hardware, so only ./stress runs it. -->
@@ -40,6 +41,18 @@
       <groupId>org.openjdk.jcstress</groupId>
       <artifactId>jcstress-core</artifactId>
       <version>${jcstress.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>net.jqwik</groupId>
+      <artifactId>jqwik-api</artifactId>
+      <version>${jqwik.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>net.jqwik</groupId>
+      <artifactId>jqwik-engine</artifactId>
+      <version>${jqwik.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -85,6 +98,8 @@
             <configurationParameters>
               junit.jupiter.execution.timeout.default = ${stress.timeout}
               junit.jupiter.execution.timeout.thread.mode.default = SEPARATE_THREAD
+              jqwik.database =
+              jqwik.reporting.onlyFailures = true
             </configurationParameters>
           </properties>
         </configuration>
