@@ -488,7 +488,7 @@ public class ThreadPool extends ThreadPoolExecutor implements AutoCloseable {
   /** Interrupts what runs, and drops what is queued, as there is nobody to hand it back to. */
   final void abandonWork(String reason) {
     List<Runnable> tasks = shutdownNow();
-    tasks.forEach(Futures::drop);
+    tasks.forEach(task -> Futures.drop(task, engine.reporter()));
     if (!tasks.isEmpty()) {
       engine.reporter().warn("dropped " + tasks.size() + " tasks: " + reason, null);
     }
@@ -508,8 +508,11 @@ public class ThreadPool extends ThreadPoolExecutor implements AutoCloseable {
 
     @Override
     public void terminated() {
-      futures.logUnreadFailures();
-      ThreadPool.this.terminated();
+      try {
+        futures.logUnreadFailures();
+      } finally {
+        ThreadPool.this.terminated();
+      }
     }
   }
 }

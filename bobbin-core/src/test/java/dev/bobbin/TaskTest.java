@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.bobbin.Task.Status;
+import java.lang.ref.WeakReference;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
@@ -153,6 +154,44 @@ class TaskTest extends PoolFixture {
 
     finish(pool);
     assertThat(timesLogged(failure)).isEqualTo(1);
+  }
+
+  @Test
+  void failureThatRefersToItsFutureIsLetGoOnceRead() {
+    WeakReference<Future<?>> future = failWithReferenceToTheFuture();
+
+    assertThatThrownBy(future.get()::get).isInstanceOf(ExecutionException.class);
+
+    waitUntilCollected(future);
+    assertThat(logged).isEmpty();
+  }
+
+  @Test
+  void failureThatRefersToItsFutureIsLoggedAndLetGoBeforeTheHeapRunsOut() {
+    WeakReference<Future<?>> future = failWithReferenceToTheFuture();
+
+    waitUntil(
+        () -> {
+          assertThatThrownBy(() -> new long[1 << 30].clone()).isInstanceOf(OutOfMemoryError.class);
+          return !logged.isEmpty();
+        });
+
+    assertThat(future.get()).isNull();
+    assertThat(logged.get(0).getThrown()).hasMessageContaining("JobFailed: job 7");
+  }
+
+  private WeakReference<Future<?>> failWithReferenceToTheFuture() {
+    class JobFailed extends RuntimeException {
+      transient Future<?> future;
+
+      JobFailed() {
+        super("job 7");
+      }
+    }
+    JobFailed thrown = new JobFailed();
+    thrown.future = pool.submit(throwing(thrown));
+    waitUntil(thrown.future::isDone);
+    return new WeakReference<>(thrown.future);
   }
 
   @Test

@@ -165,39 +165,46 @@ public abstract sealed class Engine implements Backlog permits OwnQueueEngine, U
     return started;
   }
 
-  /** Starts threads for a task that was just queued, or refuses it if the pool has none. */
-  final void startThreadsFor(Runnable task) {
-    try {
-      startThreadsForBacklog();
-    } catch (StartFailure failure) {
-      if (crew.size() == 0 && withdraw(task)) {
-        throw noThread(failure);
-      }
-      warnOf(failure);
+  /**
+   * Call this if a thread did not start for a task that was just queued. Takes the task back if the
+   * pool has no thread, and returns whether it did.
+   */
+  final boolean withdrawIfUnserved(Runnable task, Throwable failure) {
+    if (crew.size() == 0 && withdraw(task)) {
+      return true;
     }
+    warnOf(failure);
+    return false;
   }
 
   /** Tries once more for the sake of others' tasks, and returns the refusal of the caller's. */
-  final RejectedExecutionException noThread(StartFailure failure) {
+  final RejectedExecutionException noThread(Throwable thrown) {
     serveBacklog();
     crew.tryTerminate();
+    StartFailure failure = StartFailure.of(thrown);
     return reporter.refusal(
         "it has no thread and could not start one: " + failure.reason(), failure.getCause());
   }
 
-  final void warnOf(StartFailure failure) {
-    if (!startsAreFailing) {
+  final void warnOf(Throwable thrown) {
+    if (startsAreFailing) {
+      return;
+    }
+    try {
+      StartFailure failure = StartFailure.of(thrown);
       startsAreFailing = true;
       reporter.warn(
           "could not start a thread, and goes on with " + crew.size() + ": " + failure.reason(),
           failure.getCause());
+    } catch (OutOfMemoryError heapFull) {
+      // The caller's task is accepted, and must not seem refused for want of a log line.
     }
   }
 
   final void serveBacklog() {
     try {
       startThreadsForBacklog();
-    } catch (StartFailure failure) {
+    } catch (Throwable failure) {
       warnOf(failure);
     }
   }

@@ -75,9 +75,14 @@ final class IdleWorkers {
     }
   }
 
+  /** Whether a new task would have to wake somebody. */
+  boolean needsWaking() {
+    return onlySleepers(counts.get());
+  }
+
   /** Turns up to {@code wanted} sleepers into searchers, unless somebody is searching already. */
   void wakeUnlessSearching(int wanted) {
-    if (onlySleepers(counts.get())) {
+    if (needsWaking()) {
       int woken = 0;
       while (woken < wanted && wakeOne(woken)) {
         woken++;

@@ -15,15 +15,15 @@ public final class JdkPolicies {
   public static boolean standIn(RejectedExecutionHandler handler, Runnable task, Engine engine) {
     Class<?> policy = handler.getClass();
     if (policy == ThreadPoolExecutor.DiscardPolicy.class) {
-      Futures.drop(task);
+      Futures.drop(task, engine.reporter);
     } else if (policy == ThreadPoolExecutor.DiscardOldestPolicy.class) {
       // With nothing queued, the new task is itself the oldest.
       if (!engine.offerInPlaceOfOldest(task, /* spareStages= */ false)) {
-        Futures.drop(task);
+        Futures.drop(task, engine.reporter);
       }
     } else if (policy == ThreadPoolExecutor.CallerRunsPolicy.class) {
       if (engine.crew.isShutdown()) {
-        Futures.drop(task);
+        Futures.drop(task, engine.reporter);
       } else {
         task.run();
       }

@@ -32,7 +32,7 @@ public final class Overflows {
     if (!Futures.isDroppable(task)) {
       throw refusal("Discarding a CompletableFuture stage would leave it incomplete for ever.");
     }
-    Futures.drop(task);
+    Futures.drop(task, engine.reporter);
   }
 
   public void discardOldest(Runnable task) {

@@ -4,6 +4,7 @@ import dev.bobbin.internal.futures.Futures;
 import dev.bobbin.internal.queue.TaskQueue;
 import dev.bobbin.internal.queue.Walk;
 import dev.bobbin.internal.support.Deadline;
+import dev.bobbin.internal.support.Headroom;
 import dev.bobbin.internal.support.Reporter;
 import dev.bobbin.internal.support.Spinner;
 import dev.bobbin.internal.workers.Feed;
@@ -72,10 +73,12 @@ public final class OwnQueueEngine extends Engine {
     return ledger.held() > 0;
   }
 
+  /** Whatever this throws, it has not queued the task, or has taken it back. */
   private boolean admit(Runnable task, long places) {
     if (crew.isShutdown()) {
       return false;
     }
+    boolean hasHeadroom = checkHeadroom();
     // 1. Append, within the bound. A stale count of departures can only refuse too soon.
     long departed = ledger.departedAtLeast();
     long position;
@@ -88,14 +91,57 @@ public final class OwnQueueEngine extends Engine {
     }
     // 2. Pairs with the recheck in OwnQueueFeed.sleep(). Read before the append, this could leave
     // a worker asleep beside the task.
-    idle.wakeUnlessSearching(1);
-    // 3. Pairs with Crew.tryRetire(). The limits are read anew in case a resize missed the task.
-    if (isShortOfThreads(position + 1 - departed)
-        // With no thread, later tasks may have left without starting one: the estimate is no use.
-        && (crew.size() == 0 || isShortOfThreads(position + 1 - ledger.departed()))) {
-      startThreadsFor(task);
+    if (idle.needsWaking()) {
+      wakeFor(task, hasHeadroom);
+    }
+    try {
+      // 3. Pairs with Crew.tryRetire(). The limits are read anew in case a resize missed the task.
+      if (needsThread(position + 1, departed)) {
+        startThreadsForBacklog();
+      }
+      return true;
+    } catch (Throwable failure) {
+      try {
+        if (!withdrawIfUnserved(task, failure)) {
+          return true;
+        }
+      } catch (StackOverflowError overflow) {
+        // The pool had a thread at checkHeadroom(), and that thread will get to the task.
+        return true;
+      }
+      throw noThread(failure);
+    }
+  }
+
+  /** If the task will need a thread woken or started, proves the stack for it while it is easy. */
+  private boolean checkHeadroom() {
+    if (crew.size() == 0) {
+      Headroom.toStart();
+    } else if (idle.needsWaking()) {
+      Headroom.toWake();
+    } else {
+      return false;
     }
     return true;
+  }
+
+  private void wakeFor(Runnable task, boolean hasHeadroom) {
+    try {
+      if (!hasHeadroom) {
+        Headroom.toWake();
+      }
+      idle.wakeUnlessSearching(1);
+    } catch (StackOverflowError overflow) {
+      if (withdraw(task)) {
+        throw overflow;
+      }
+    }
+  }
+
+  private boolean needsThread(long appended, long departedAtLeast) {
+    return isShortOfThreads(appended - departedAtLeast)
+        // With no thread, later tasks may have left without starting one: the estimate is no use.
+        && (crew.size() == 0 || isShortOfThreads(appended - ledger.departed()));
   }
 
   private boolean isShortOfThreads(long held) {
@@ -187,7 +233,9 @@ public final class OwnQueueEngine extends Engine {
 
   @Override
   boolean withdraw(Runnable task) {
-    return removeFirst(tasks.walk(0), queued -> queued == task) != null;
+    boolean withdrawn = tasks.withdraw(task);
+    turnstile.signalRoom();
+    return withdrawn;
   }
 
   @Override
@@ -197,12 +245,17 @@ public final class OwnQueueEngine extends Engine {
       // The workers may have emptied the queue meanwhile.
       return offer(task);
     }
+    Headroom.toWake();
     // In, then out. The other way round, a rival could take the place or find nothing to evict.
     if (!admit(task, NO_BOUND)) {
       return false;
     }
-    if (ledger.heldAtMost() > places()) {
-      Futures.drop(removeFirst(walkWaiting(), evictable));
+    try {
+      if (ledger.heldAtMost() > places()) {
+        Futures.drop(removeFirst(walkWaiting(), evictable), reporter);
+      }
+    } catch (OutOfMemoryError heapFull) {
+      // The new task is in. To hold one too many is better than to seem to refuse it.
     }
     return true;
   }

@@ -79,7 +79,9 @@ final class OwnQueueFeed implements Feed {
 
   /**
    * Pairs with Turnstile.watchForRoom(). The count in {@link #taskEnded} has no fence of its own,
-   * so this must follow the worker's next atomic write, or each side could miss the other's.
+   * so this must follow the worker's next atomic write, or each side could miss the other's. That
+   * such a write keeps an earlier store ahead of a later volatile read is true of HotSpot, and more
+   * than the memory model requires.
    */
   private void announceRoom() {
     engine.turnstile.signalRoom();

@@ -1,6 +1,7 @@
 package dev.bobbin.internal.engine;
 
 import dev.bobbin.internal.support.Deadline;
+import dev.bobbin.internal.support.Headroom;
 import dev.bobbin.internal.support.Spinner;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -28,6 +29,7 @@ final class Turnstile {
 
   /** Waits in line, then takes the turn. Returns false if the time runs out in the line. */
   boolean pass(long nanos, Turn turn) throws InterruptedException {
+    Headroom.toWake();
     Deadline deadline = Deadline.after(nanos);
     blocked.incrementAndGet();
     try {

@@ -81,15 +81,20 @@ public final class UserQueueEngine extends Engine {
   /** Decides whether a task that is now in the queue can stay there. */
   private boolean keep(Runnable task) {
     // Pairs with UserQueueFeed.next(), which reads the state and then the queue. Without this
-    // second
-    // read, the last worker could have left an empty queue just before the task went in.
+    // second read, the last worker could have left an empty queue just before the task went in.
     if (crew.isShutdown() && withdraw(task)) {
       crew.tryTerminate();
       return false;
     }
     // Pairs with Crew.tryRetire().
     if (crew.size() == 0) {
-      startThreadsFor(task);
+      try {
+        startThreadsForBacklog();
+      } catch (Throwable failure) {
+        if (withdrawIfUnserved(task, failure)) {
+          throw noThread(failure);
+        }
+      }
     }
     return true;
   }
@@ -172,8 +177,9 @@ public final class UserQueueEngine extends Engine {
     int fruitless = 0;
     while (fruitless < EVICTION_ATTEMPTS && !crew.isShutdown()) {
       Runnable evicted = spareStages ? removeOldestDroppable() : queue.poll();
-      Futures.drop(evicted);
-      if (offer(task)) {
+      Futures.drop(evicted, reporter);
+      // Not offer(): the place that was freed is this task's, whoever is blocked.
+      if (admit(task)) {
         return true;
       }
       fruitless = evicted == null ? fruitless + 1 : 0;
@@ -205,12 +211,18 @@ public final class UserQueueEngine extends Engine {
   @Override
   List<Runnable> drainQueue() {
     List<Runnable> drained = new ArrayList<>();
-    queue.drainTo(drained);
-    // A delay queue gives up only what is due.
-    for (Runnable task : new ArrayList<>(queue)) {
-      if (withdraw(task)) {
-        drained.add(task);
+    try {
+      queue.drainTo(drained);
+      // A delay queue gives up only what is due.
+      for (Runnable task : new ArrayList<>(queue)) {
+        if (withdraw(task)) {
+          drained.add(task);
+        }
       }
+    } catch (Throwable failure) {
+      // Thrown on, this would lose the tasks that the queue has already given up.
+      reporter.warn(
+          "has a queue that threw while being emptied, and may still hold tasks", failure);
     }
     return drained;
   }

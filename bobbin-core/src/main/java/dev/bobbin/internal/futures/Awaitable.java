@@ -93,22 +93,20 @@ abstract class Awaitable {
     }
   }
 
+  /** Needs no heap, as those who are not told now never will be. */
   private void tell(@Nullable Listener newest) {
     // Threads first, so that a slow callback does not keep them waiting.
-    boolean hasCallbacks = false;
+    Listener firstCallback = null;
     for (Listener each = newest; each != null; each = each.older) {
       if (each.target instanceof Thread waiter) {
         LockSupport.unpark(waiter);
       } else {
-        hasCallbacks = true;
+        each.nextCallback = firstCallback;
+        firstCallback = each;
       }
     }
-    if (newest != null && hasCallbacks) {
-      for (Object target : newest.oldestFirst()) {
-        if (!(target instanceof Thread)) {
-          call((Runnable) target);
-        }
-      }
+    for (Listener each = firstCallback; each != null; each = each.nextCallback) {
+      call((Runnable) each.target);
     }
   }
 

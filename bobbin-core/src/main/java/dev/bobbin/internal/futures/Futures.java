@@ -1,5 +1,6 @@
 package dev.bobbin.internal.futures;
 
+import dev.bobbin.internal.support.Reporter;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
@@ -8,10 +9,14 @@ import org.jspecify.annotations.Nullable;
 public final class Futures {
   private Futures() {}
 
-  /** Tells those who wait on a task that it will never run. */
-  public static void drop(@Nullable Runnable task) {
-    if (task instanceof Future<?> future) {
-      future.cancel(false);
+  /** Tells those who wait on a task that it will never run. Never throws. */
+  public static void drop(@Nullable Runnable task, Reporter reporter) {
+    try {
+      if (task instanceof Future<?> future) {
+        future.cancel(false);
+      }
+    } catch (Throwable failure) {
+      reporter.warn("dropped a task whose cancel() threw", failure);
     }
   }
 

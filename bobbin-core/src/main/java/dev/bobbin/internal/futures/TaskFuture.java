@@ -109,9 +109,9 @@ public class TaskFuture<T extends @Nullable Object> extends Awaitable implements
   }
 
   private void fail(Thread runner, Throwable thrown) {
-    FutureScope.Failure failure = null;
+    UnreadFailures.Failure failure = null;
     try {
-      failure = scope.watch(this, thrown);
+      failure = scope.unread.watch(this, thrown);
     } finally {
       // The future must end even if the heap has no room left to watch it.
       outcome = failure == null ? thrown : failure;
@@ -163,8 +163,11 @@ public class TaskFuture<T extends @Nullable Object> extends Awaitable implements
       if (interrupts) {
         state = End.CANCELLED;
       }
-      cancelled();
-      announce();
+      try {
+        cancelled();
+      } finally {
+        announce();
+      }
     }
     return true;
   }
@@ -225,12 +228,17 @@ public class TaskFuture<T extends @Nullable Object> extends Awaitable implements
 
   /** Returns why a task that is done has no result. A failure then counts as read. */
   protected final Throwable readFailure() {
-    if (state != End.FAILED) {
-      return cancellation();
+    if (state == End.FAILED) {
+      return outcome instanceof UnreadFailures.Failure watched
+          ? watched.read()
+          : (Throwable) Objects.requireNonNull(outcome);
     }
-    return outcome instanceof FutureScope.Failure watched
-        ? watched.read()
-        : (Throwable) Objects.requireNonNull(outcome);
+    try {
+      return cancellation();
+    } catch (OutOfMemoryError heapFull) {
+      // A callback that is not called now never will be.
+      return heapFull;
+    }
   }
 
   private static CancellationException cancellation() {

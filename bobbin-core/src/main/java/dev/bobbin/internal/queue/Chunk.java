@@ -71,12 +71,11 @@ final class Chunk {
   SpentPrefix spentPrefix() {
     SpentPrefix known = knownSpent;
     int length = known.length();
-    int taken = known.taken();
-    for (; length < slots.length && Mark.isSpent(get(length)); length++) {
-      taken += get(length) == Mark.TAKEN ? 1 : 0;
+    while (length < slots.length && Mark.isSpent(get(length))) {
+      length++;
     }
     if (length > known.length()) {
-      known = new SpentPrefix(length, taken);
+      known = new SpentPrefix(length, known.taken() + takenBetween(known.length(), length));
       knownSpent = known;
     }
     return known;
@@ -96,7 +95,20 @@ final class Chunk {
 
   /** Counts the tasks that workers took. Every slot must be spent, so the count cannot change. */
   int takenFromSpentChunk() {
-    return mayHaveRemovals ? spentPrefix().taken() : slots.length;
+    if (!mayHaveRemovals) {
+      return slots.length;
+    }
+    // Not spentPrefix(), which allocates: a worker that holds a task must not fail here.
+    SpentPrefix known = knownSpent;
+    return known.taken() + takenBetween(known.length(), slots.length);
+  }
+
+  private int takenBetween(int from, int to) {
+    int taken = 0;
+    for (int slot = from; slot < to; slot++) {
+      taken += get(slot) == Mark.TAKEN ? 1 : 0;
+    }
+    return taken;
   }
 
   /** The first {@code length} slots are spent, and workers took the tasks of {@code taken}. */

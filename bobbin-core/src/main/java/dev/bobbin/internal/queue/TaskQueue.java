@@ -72,7 +72,11 @@ public final class TaskQueue {
       for (; slot < chunk.size(); slot++) {
         long position = chunk.base + slot;
         if (position < limit && chunk.fill(slot, task)) {
-          tailHint.setOpaque(task == Mark.CLOSED ? position : position + 1);
+          try {
+            tailHint.setOpaque(task == Mark.CLOSED ? position : position + 1);
+          } catch (StackOverflowError overflow) {
+            // The task is in, and its submitter must learn of that. The hint may lag.
+          }
           return position;
         }
         Object content = chunk.get(slot);
@@ -104,6 +108,20 @@ public final class TaskQueue {
     return task == Mark.CLOSED ? null : (Runnable) task;
   }
 
+  /** Removes a task, if it is still queued. Unlike a {@link Walk}, this needs no heap. */
+  public boolean withdraw(Runnable task) {
+    for (Chunk chunk = head; chunk != null; ) {
+      for (int slot = 0; slot < chunk.size(); slot++) {
+        if (chunk.get(slot) == task && remove(chunk, slot, task)) {
+          return true;
+        }
+      }
+      Chunk next = chunk.next;
+      chunk = next == chunk ? head : next;
+    }
+    return false;
+  }
+
   /** Whether there is something for a worker to act on: a task, or the end of a closed queue. */
   public boolean hasWork() {
     return first(null) != null;
@@ -126,7 +144,7 @@ public final class TaskQueue {
     }
   }
 
-  /** Returns the number of tasks ever removed by a {@link Walk}. */
+  /** Returns the number of tasks ever removed, and not taken. */
   public long removed() {
     return removed.get();
   }
@@ -204,7 +222,11 @@ public final class TaskQueue {
     return head;
   }
 
-  void countRemoval() {
+  boolean remove(Chunk chunk, int slot, Object task) {
+    if (!chunk.remove(slot, task)) {
+      return false;
+    }
     removed.incrementAndGet();
+    return true;
   }
 }

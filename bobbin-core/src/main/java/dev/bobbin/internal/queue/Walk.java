@@ -105,11 +105,7 @@ public final class Walk {
     /** Removes the task. Returns false if another thread took or removed it first. */
     public boolean remove() {
       Object task = chunk.get(slot);
-      if (task == null || Mark.isSpent(task) || !chunk.remove(slot, task)) {
-        return false;
-      }
-      queue.countRemoval();
-      return true;
+      return task != null && !Mark.isSpent(task) && queue.remove(chunk, slot, task);
     }
   }
 }

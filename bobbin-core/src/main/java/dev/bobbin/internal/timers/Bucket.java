@@ -46,6 +46,8 @@ final class Bucket {
   }
 
   void add(Timer<?> timer, long due) {
+    // Calls first: one that overflowed the stack later would leave the timer half added.
+    long least = Math.min(earliest, due);
     Page page = last;
     if (page == null || page.filled == PAGE_SLOTS) {
       page = appendPage();
@@ -54,7 +56,7 @@ final class Bucket {
     timer.slot = page.filled;
     page.slots[page.filled++] = timer;
     page.live++;
-    earliest = Math.min(earliest, due);
+    earliest = least;
   }
 
   void remove(Timer<?> timer, Page page) {
@@ -66,24 +68,30 @@ final class Bucket {
   }
 
   void copyTo(List<Timer<?>> sink) {
-    forEach(first, sink::add);
+    for (Page page = first; page != null; page = page.next) {
+      for (Timer<?> timer : page.slots) {
+        if (timer != null) {
+          sink.add(timer);
+        }
+      }
+    }
   }
 
-  /** Empties the bucket. {@code action} must give each timer a new page, or none. */
-  void drain(Consumer<Timer<?>> action) {
-    Page pages = first;
-    clear();
-    forEach(pages, action);
-  }
-
-  private static void forEach(@Nullable Page pages, Consumer<Timer<?>> action) {
-    for (Page page = pages; page != null; page = page.next) {
+  /**
+   * Empties the bucket. {@code move} must give each timer a page elsewhere, or none. If it throws,
+   * that timer and the later ones are still here.
+   */
+  void drain(Consumer<Timer<?>> move) {
+    for (Page page = first; page != null; page = first) {
       for (int slot = 0; slot < page.filled; slot++) {
         Timer<?> timer = page.slots[slot];
         if (timer != null) {
-          action.accept(timer);
+          move.accept(timer);
+          page.slots[slot] = null;
+          page.live--;
         }
       }
+      unlink(page);
     }
   }
 

@@ -1,6 +1,8 @@
 package dev.bobbin.internal.timers;
 
-import dev.bobbin.internal.support.PaddedLong;
+import dev.bobbin.internal.support.Handles;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.util.concurrent.locks.LockSupport;
 
 /** One wheel and its lock. Threads that schedule at the same time use different stripes. */
@@ -10,16 +12,22 @@ final class Stripe {
 
   private static final long NAP_NANOS = 20_000;
 
+  private static final VarHandle LOCKED =
+      Handles.field(MethodHandles.lookup(), "locked", boolean.class);
+
   final Wheel wheel = new Wheel();
 
   /** How many more timers may be added before the scheduler's limits are checked again. */
   int credit;
 
-  /** Not a queued lock, whose release needs a full fence. Padded, to keep stripes apart. */
-  private final PaddedLong locked = new PaddedLong();
+  /**
+   * Clear this to unlock. There is no method for it, as a call could overflow the stack and leave
+   * the lock held for ever.
+   */
+  volatile boolean locked;
 
   private boolean tryLock() {
-    return locked.compareAndSet(0, 1);
+    return LOCKED.compareAndSet(this, false, true);
   }
 
   void lock() {
@@ -28,12 +36,8 @@ final class Stripe {
     }
   }
 
-  void unlock() {
-    locked.setRelease(0);
-  }
-
   private void awaitLock() {
-    for (long spins = 0; locked.get() == 1 || !tryLock(); spins++) {
+    for (long spins = 0; locked || !tryLock(); spins++) {
       if (spins < SPINS_BEFORE_NAPPING) {
         Thread.onSpinWait();
       } else {

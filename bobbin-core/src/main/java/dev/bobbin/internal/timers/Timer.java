@@ -58,7 +58,7 @@ public class Timer<T extends @Nullable Object> extends TaskFuture<T>
       @Override
       protected void cancelled() {
         super.cancelled();
-        Futures.drop(body);
+        Futures.drop(body, timers.reporter);
       }
 
       @Override

@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Delayed;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -46,6 +47,10 @@ public final class TimerQueueView extends LiveQueue {
 
   @Override
   public @Nullable Runnable peek() {
+    return timers.controlled(() -> Optional.ofNullable(first())).orElse(null);
+  }
+
+  private @Nullable Runnable first() {
     Runnable due = timers.dueQueue().peek();
     Timer<?> pending = due == null ? timers.timetable.first() : null;
     return pending == null ? due : pending.face();

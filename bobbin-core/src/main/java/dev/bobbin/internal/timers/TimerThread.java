@@ -120,8 +120,8 @@ final class TimerThread {
     if (crew.isShutdown() || !timers.timetable.withdrawCredit()) {
       return false;
     }
-    thread = null;
     timers.timetable.resetAlarm();
+    thread = null;
     crew.keepOneThread(false);
     return true;
   }

@@ -4,6 +4,7 @@ import dev.bobbin.internal.engine.OwnQueueEngine;
 import dev.bobbin.internal.futures.FutureScope;
 import dev.bobbin.internal.futures.Futures;
 import dev.bobbin.internal.support.Deadline;
+import dev.bobbin.internal.support.Headroom;
 import dev.bobbin.internal.timers.Timetable.Added;
 import dev.bobbin.internal.workers.Crew;
 import java.util.List;
@@ -36,6 +37,7 @@ public final class Timers extends FutureScope {
 
   private final ReentrantLock control = new ReentrantLock();
   private final Crew crew;
+  private final Handover handover;
   private final TimerThread thread;
   private final Runnable stripeEmptied = this::stripeEmptied;
   private final @Nullable LongSupplier timeSource;
@@ -56,6 +58,7 @@ public final class Timers extends FutureScope {
     int forCores = Integer.highestOneBit(2 * Runtime.getRuntime().availableProcessors());
     // A user's clock may stand still, and ties between threads keep their order only in one wheel.
     this.timetable = new Timetable(timeSource == null ? Math.min(forCores, MOST_STRIPES) : 1);
+    this.handover = new Handover(timetable, engine);
     this.thread = new TimerThread(name, this);
     this.windDown = new WindDown(this, thread);
   }
@@ -132,10 +135,6 @@ public final class Timers extends FutureScope {
     if (added == Added.SOONER) {
       thread.wake();
     }
-    // Pairs with forget(), through the stripe's lock: a cancel just before the add removed nothing.
-    if (timer.isCancelled()) {
-      timetable.remove(timer, stripeEmptied);
-    }
     return added != Added.NO_CREDIT;
   }
 
@@ -184,7 +183,7 @@ public final class Timers extends FutureScope {
   static void purge(List<Timer<?>> pending) {
     for (Timer<?> timer : pending) {
       if (timer.face() instanceof Future<?> face && face.isCancelled()) {
-        Futures.drop(timer);
+        Futures.drop(timer, timer.timers().reporter);
       }
     }
   }
@@ -208,22 +207,15 @@ public final class Timers extends FutureScope {
   }
 
   static void drop(Timer<?> timer) {
-    Futures.drop(timer.face());
-    Futures.drop(timer);
+    Futures.drop(timer.face(), timer.timers().reporter);
+    Futures.drop(timer, timer.timers().reporter);
   }
 
   // Firing
 
   /** Hands the timers that are due to the pool. Returns when the next one is. */
   long fireDue() {
-    long next =
-        controlled(
-            () -> {
-              for (Timer<?> timer : timetable.takeDue(now())) {
-                engine.enqueueAccepted(timer.face());
-              }
-              return timetable.resetAlarm();
-            });
+    long next = controlled(() -> handover.run(now()));
     // Outside the lock, as it may call the user's thread factory.
     engine.startThreadsForAccepted();
     return next;
@@ -231,14 +223,21 @@ public final class Timers extends FutureScope {
 
   /** Fires what is due without waiting for the timer thread, and tells that thread. */
   public void timeMoved() {
-    fireDue();
-    thread.wake();
+    try {
+      fireDue();
+    } finally {
+      thread.wake();
+    }
   }
 
   /** Runs {@code action} while no timer is on its way from a wheel to the pool. */
   <T> T controlled(Supplier<T> action) {
+    Headroom.toStart();
     control.lock();
     try {
+      if (handover.isUnfinished()) {
+        handover.run(now());
+      }
       return action.get();
     } finally {
       control.unlock();

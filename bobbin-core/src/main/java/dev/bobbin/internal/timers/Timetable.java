@@ -1,5 +1,6 @@
 package dev.bobbin.internal.timers;
 
+import dev.bobbin.internal.support.Headroom;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -13,7 +14,7 @@ final class Timetable {
   enum Added {
     /** Nothing: the caller must get credit and try again. */
     NO_CREDIT,
-    /** Added a timer that is due after the alarm. */
+    /** Added a timer that is due after the alarm, or left out one that is cancelled. */
     LATER,
     /** Added a timer and brought the alarm forward: the caller must wake the timer thread. */
     SOONER
@@ -55,7 +56,7 @@ final class Timetable {
       stripe.credit--;
       return insert(stripe, timer);
     } finally {
-      stripe.unlock();
+      stripe.locked = false;
     }
   }
 
@@ -95,7 +96,7 @@ final class Timetable {
       }
       emptied = stripe.wheel.size() == 0;
     } finally {
-      stripe.unlock();
+      stripe.locked = false;
     }
     if (emptied) {
       whenEmptied.run();
@@ -103,19 +104,20 @@ final class Timetable {
     return true;
   }
 
-  /** Removes the timers that are due, in order. Call {@link #resetAlarm} once the pool has them. */
-  List<Timer<?>> takeDue(long now) {
-    List<Timer<?>> due = new ArrayList<>();
+  /**
+   * Moves the timers that are due to {@code due}, and sorts that. Call {@link #resetAlarm} once the
+   * pool has them.
+   */
+  void takeDue(long now, List<Timer<?>> due) {
     for (Stripe stripe : stripes) {
       stripe.lock();
       try {
         stripe.wheel.advanceTo(now, due);
       } finally {
-        stripe.unlock();
+        stripe.locked = false;
       }
     }
     DeadlineOrder.sort(due);
-    return due;
   }
 
   long resetAlarm() {
@@ -160,11 +162,23 @@ final class Timetable {
   }
 
   private Added insert(Stripe stripe, Timer<?> timer) {
-    stripe.wheel.add(timer);
-    if (timer.deadline() >= alarm.get()) {
+    // Pairs with Timers.forget(), through the stripe's lock: a cancel just before this removed
+    // nothing.
+    if (timer.isCancelled()) {
       return Added.LATER;
     }
-    alarm.accumulateAndGet(timer.deadline(), Math::min);
+    long deadline = timer.deadline();
+    if (deadline >= alarm.get()) {
+      stripe.wheel.add(timer);
+      return Added.LATER;
+    }
+    Headroom.toWake();
+    stripe.wheel.add(timer);
+    // No lambda, whose first use would need the heap and a deep stack.
+    long before = alarm.get();
+    while (deadline < before && !alarm.compareAndSet(before, deadline)) {
+      before = alarm.get();
+    }
     return Added.SOONER;
   }
 
@@ -191,7 +205,7 @@ final class Timetable {
       return action.get();
     } finally {
       while (locked > 0) {
-        stripes[--locked].unlock();
+        stripes[--locked].locked = false;
       }
     }
   }

@@ -1,6 +1,7 @@
 package dev.bobbin.internal.timers;
 
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,6 +25,9 @@ final class Wheel {
 
   /** For each level, a bit for each bucket that holds a timer. */
   private final long[] occupied = new long[LEVELS];
+
+  /** Stays set if the heap ran out in {@link #advanceTo}, which then goes on from there. */
+  private @Nullable Bucket draining;
 
   private long cursor;
   private int size;
@@ -54,6 +58,9 @@ final class Wheel {
 
   /** Returns a time before which nothing is due, or {@link #NEVER} if the wheel is empty. */
   long nextDeadline() {
+    if (draining != null) {
+      return cursor;
+    }
     Bucket bucket = earliestBucket();
     return bucket == null ? NEVER : bucket.earliest;
   }
@@ -63,22 +70,34 @@ final class Wheel {
    * added. The rest of the order is left to {@link DeadlineOrder}, which needs no lock.
    */
   void advanceTo(long now, List<Timer<?>> due) {
-    int before = due.size();
-    Bucket bucket;
-    while ((bucket = earliestBucket()) != null && bucket.earliest <= now) {
-      cursor = bucket.earliest;
+    long reached = Math.max(now, cursor);
+    Consumer<Timer<?>> move =
+        timer -> {
+          if (timer.deadline() <= reached) {
+            due.add(timer);
+            timer.page = null;
+            size--;
+          } else {
+            place(timer);
+          }
+        };
+    Bucket bucket = draining == null ? enterBucketDueAt(now) : draining;
+    while (bucket != null) {
+      draining = bucket;
+      bucket.drain(move);
       markEmpty(bucket);
-      bucket.drain(
-          timer -> {
-            if (timer.deadline() <= now) {
-              timer.page = null;
-              due.add(timer);
-            } else {
-              place(timer);
-            }
-          });
+      draining = null;
+      bucket = enterBucketDueAt(now);
     }
-    size -= due.size() - before;
+  }
+
+  private @Nullable Bucket enterBucketDueAt(long now) {
+    Bucket bucket = earliestBucket();
+    if (bucket == null || bucket.earliest > now) {
+      return null;
+    }
+    cursor = bucket.earliest;
+    return bucket;
   }
 
   /** Copies every timer, with ties in the order added. */

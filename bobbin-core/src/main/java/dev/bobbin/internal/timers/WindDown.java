@@ -73,9 +73,10 @@ public final class WindDown {
             });
     long now = timers.now();
     for (Timer<?> timer : pending) {
+      // A one-shot timer that has left its wheel meanwhile may be running, and is not dropped.
       if (timer.isPeriodic()
           ? !periodicRunAfterShutdown
-          : !delayedRunAfterShutdown && timer.deadline() > now) {
+          : !delayedRunAfterShutdown && timer.deadline() > now && timers.remove(timer)) {
         Timers.drop(timer);
       }
     }
@@ -83,7 +84,7 @@ public final class WindDown {
     if (!periodicRunAfterShutdown) {
       engine.queue().stream()
           .filter(task -> task instanceof RunnableScheduledFuture<?> due && due.isPeriodic())
-          .forEach(Futures::drop);
+          .forEach(task -> Futures.drop(task, timers.reporter));
     }
     if (!closeIfFinished()) {
       // From here on it is the timer thread that looks out for the end.

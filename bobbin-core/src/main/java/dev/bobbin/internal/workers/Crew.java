@@ -1,13 +1,13 @@
 package dev.bobbin.internal.workers;
 
 import dev.bobbin.internal.support.Deadline;
+import dev.bobbin.internal.support.Headroom;
 import dev.bobbin.internal.support.Reporter;
 import java.util.Collection;
 import java.util.Collections;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ThreadFactory;
@@ -36,9 +36,7 @@ public final class Crew {
   private final Hooks hooks;
   private final Reporter reporter;
 
-  /** Workers whose thread may yet fail to start. */
-  private final Set<Worker> starting = new HashSet<>();
-
+  private final Roster roster = new Roster();
   private final Map<Thread, Worker> workers = new ConcurrentHashMap<>();
 
   /** Workers whose thread is known to have started. Only they can be trusted with queued tasks. */
@@ -68,8 +66,15 @@ public final class Crew {
     return sizeWithStarting;
   }
 
-  private void recount() {
-    sizeWithStarting = size + starting.size();
+  private void lock() {
+    try {
+      lock.lock();
+    } catch (OutOfMemoryError noRoomToQueue) {
+      // Before Java 21, waiting needs the heap. A worker that gave up here would stay on the books.
+      while (!lock.tryLock()) {
+        Thread.yield();
+      }
+    }
   }
 
   public int largestSize() {
@@ -99,12 +104,12 @@ public final class Crew {
 
   /** Replaces the limits in one step. If {@code change} throws, nothing changes. */
   public void changeLimits(UnaryOperator<Limits> change) {
-    lock.lock();
+    lock();
     try {
       Limits before = limits;
       limits = change.apply(before);
       if (limits.idleNanosAllowed(size) != before.idleNanosAllowed(size)) {
-        rouseIdleWorkers();
+        roster.rouseAll();
       }
     } finally {
       lock.unlock();
@@ -121,6 +126,7 @@ public final class Crew {
    *     this method returns true
    */
   public boolean tryStart(@Nullable Runnable firstTask, IntPredicate wanted) throws StartFailure {
+    Headroom.toStart();
     Worker worker = reserve(firstTask, wanted);
     if (worker == null) {
       return false;
@@ -138,7 +144,7 @@ public final class Crew {
     }
     if (thread != null && failure == null) {
       confirm(worker);
-    } else if (abandon(worker)) {
+    } else if (abandon(worker, thread)) {
       tryTerminate();
       throw new StartFailure(failure);
     }
@@ -146,18 +152,18 @@ public final class Crew {
   }
 
   private @Nullable Worker reserve(@Nullable Runnable firstTask, IntPredicate wanted) {
-    lock.lock();
+    lock();
     try {
       while (mayStart(firstTask)) {
         if (wanted.test(sizeWithStarting())) {
           Worker worker = new Worker(this, backlog, hooks, reporter, firstTask);
-          starting.add(worker);
-          recount();
+          roster.add(worker);
+          sizeWithStarting = roster.size();
           return worker;
         }
         // With no thread yet, a queued task depends on another caller's start. If that one fails,
         // this caller must learn of it, to try its own or refuse its task.
-        if (firstTask != null || size > 0 || starting.isEmpty() || !awaitSettled()) {
+        if (firstTask != null || size > 0 || roster.size() == 0 || !awaitSettled()) {
           break;
         }
       }
@@ -192,9 +198,10 @@ public final class Crew {
    * Called by the starter and by the new thread, since either may be slow. The first one counts.
    */
   private void confirm(Worker worker) {
-    lock.lock();
+    lock();
     try {
-      if (starting.remove(worker)) {
+      if (worker.isStarting) {
+        worker.isStarting = false;
         long allowedBefore = idleNanosAllowed();
         int threads = size + 1;
         size = threads;
@@ -202,7 +209,7 @@ public final class Crew {
         startSettled.signalAll();
         if (idleNanosAllowed() != allowedBefore) {
           // Those who went to sleep with no deadline are now the first that should retire.
-          rouseIdleWorkers();
+          roster.rouseAll();
         }
       }
     } finally {
@@ -211,14 +218,13 @@ public final class Crew {
   }
 
   /** Returns false if the worker is running after all, and so has its first task. */
-  private boolean abandon(Worker worker) {
-    lock.lock();
+  private boolean abandon(Worker worker, @Nullable Thread thread) {
+    lock();
     try {
-      if (!starting.remove(worker)) {
+      if (!worker.isStarting) {
         return false;
       }
-      recount();
-      workers.values().remove(worker);
+      strikeOff(worker, thread);
       startSettled.signalAll();
       return true;
     } finally {
@@ -226,9 +232,17 @@ public final class Crew {
     }
   }
 
+  private void strikeOff(Worker worker, @Nullable Thread thread) {
+    if (thread != null) {
+      workers.remove(thread, worker);
+    }
+    roster.remove(worker);
+    sizeWithStarting = roster.size();
+  }
+
   /** Returns false if the starter has given this worker up, and so still owns its first task. */
   boolean reportForDuty(Worker worker) {
-    lock.lock();
+    lock();
     try {
       if (currentWorker() != worker) {
         return false;
@@ -255,11 +269,11 @@ public final class Crew {
 
   /** Says whether the last worker must stay, for tasks that are accepted but not yet queued. */
   public void keepOneThread(boolean keep) {
-    lock.lock();
+    lock();
     try {
       keepsOneThread = keep;
       if (!keep && limits.idleNanosAllowed(size) != Deadline.FOREVER) {
-        rouseIdleWorkers();
+        roster.rouseAll();
       }
     } finally {
       lock.unlock();
@@ -268,12 +282,14 @@ public final class Crew {
 
   /** Takes the calling worker off the crew, if it has idled long enough and no task needs it. */
   public boolean tryRetire(long idleNanos) {
-    lock.lock();
+    lock();
     try {
       int threads = size;
       if (idleNanos < idleNanosAllowed()) {
         return false;
       }
+      // First, as it may fail for want of heap.
+      Limits afterwards = limits.afterShrinkingTo(threads - 1);
       // Pairs with the read of size() after each enqueue. If the size fell only after the backlog
       // was asked, a submitter could count on this worker while the worker missed its task.
       size = threads - 1;
@@ -284,9 +300,8 @@ public final class Crew {
         size = needed ? threads : threads - 1;
       }
       if (!needed) {
-        workers.remove(Thread.currentThread());
-        recount();
-        limits = limits.withExtra(Math.max(0, Math.min(limits.extra(), size - limits.max())));
+        strikeOff(Objects.requireNonNull(currentWorker()), Thread.currentThread());
+        limits = afterwards;
       }
       return !needed;
     } finally {
@@ -294,25 +309,18 @@ public final class Crew {
     }
   }
 
-  /** The last act of a worker's thread. */
+  /** Takes a worker whose thread is ending off the crew, unless it has retired. */
   void dismiss(Worker worker) {
-    lock.lock();
+    lock();
     try {
-      if (workers.remove(Thread.currentThread(), worker)) {
+      if (currentWorker() == worker) {
         int threads = size;
         size = threads - 1;
-        recount();
+        strikeOff(worker, Thread.currentThread());
       }
     } finally {
       lock.unlock();
     }
-    // An interrupt that was meant for a task must not reach the terminated() hook.
-    Thread.interrupted();
-    tryTerminate();
-  }
-
-  private void rouseIdleWorkers() {
-    workers.values().forEach(worker -> worker.feed().rouse());
   }
 
   // Ending
@@ -343,10 +351,10 @@ public final class Crew {
 
   /** Accepts no more tasks, and has the workers finish the queue. */
   public void drain() {
-    lock.lock();
+    lock();
     try {
       advanceTo(RunState.DRAINING);
-      rouseIdleWorkers();
+      roster.rouseAll();
     } finally {
       lock.unlock();
     }
@@ -354,7 +362,7 @@ public final class Crew {
 
   /** Interrupts the workers, and keeps the pool from ending until the queue has been emptied. */
   public List<Runnable> stop(Supplier<List<Runnable>> emptyQueue) {
-    lock.lock();
+    lock();
     try {
       advanceTo(RunState.STOPPING);
       workers.keySet().forEach(Thread::interrupt);
@@ -375,7 +383,7 @@ public final class Crew {
     if (!isShutdown()) {
       return;
     }
-    lock.lock();
+    lock();
     try {
       if (state.isAtLeast(RunState.ENDING)
           || sizeWithStarting() > 0

@@ -75,6 +75,11 @@ public record Limits(
     return new Limits(core, max, threads, capacity, keepAliveNanos, coreTimesOut, threadsFirst);
   }
 
+  /** Gives up the extra threads that a pool of this size no longer has. */
+  Limits afterShrinkingTo(int threads) {
+    return extra == 0 ? this : withExtra(Math.max(0, Math.min(extra, threads - max)));
+  }
+
   public Limits withCapacity(int tasks) {
     return new Limits(core, max, extra, tasks, keepAliveNanos, coreTimesOut, threadsFirst);
   }

@@ -10,6 +10,11 @@ public final class StartFailure extends Exception {
     super(null, cause, false, false);
   }
 
+  /** Covers what is thrown on the way to the thread factory too, such as a full heap or stack. */
+  public static StartFailure of(Throwable thrown) {
+    return thrown instanceof StartFailure failure ? failure : new StartFailure(thrown);
+  }
+
   /** Returns the reason, as the end of a sentence. */
   public String reason() {
     return getCause() == null ? "the thread factory returned null" : getCause().toString();

@@ -17,6 +17,10 @@ public final class Worker implements Runnable {
   private final Feed feed;
   private @Nullable Runnable firstTask;
 
+  // Guarded by the lock of the crew.
+  boolean isStarting = true;
+  int placeInRoster;
+
   Worker(Crew crew, Backlog backlog, Hooks hooks, Reporter reporter, @Nullable Runnable firstTask) {
     this.crew = crew;
     this.hooks = hooks;
@@ -41,7 +45,28 @@ public final class Worker implements Runnable {
       }
     } finally {
       crew.dismiss(this);
+      // An interrupt that was meant for a task must not reach the terminated() hook.
+      Thread.interrupted();
+      tryTerminate();
     }
+  }
+
+  /** Insists, as this worker may be the last, and then nobody else would try. */
+  private void tryTerminate() {
+    while (true) {
+      try {
+        crew.tryTerminate();
+        return;
+      } catch (Throwable queueFailure) {
+        pauseAfter(queueFailure);
+      }
+    }
+  }
+
+  private void pauseAfter(Throwable queueFailure) {
+    reporter.uncaught(queueFailure);
+    Thread.interrupted();
+    LockSupport.parkNanos(PAUSE_AFTER_QUEUE_FAILURE_NANOS);
   }
 
   /** A method of its own, so that no frame holds the last task while the worker waits. */
@@ -53,8 +78,7 @@ public final class Worker implements Runnable {
       try {
         task = feed.next();
       } catch (Throwable queueFailure) {
-        reporter.uncaught(queueFailure);
-        LockSupport.parkNanos(PAUSE_AFTER_QUEUE_FAILURE_NANOS);
+        pauseAfter(queueFailure);
         return true;
       }
     }
@@ -78,7 +102,7 @@ public final class Worker implements Runnable {
       hooks.beforeExecute(Thread.currentThread(), task);
     } catch (Throwable veto) {
       reporter.uncaught(veto);
-      Futures.drop(task);
+      Futures.drop(task, reporter);
       return;
     }
     Throwable failure = null;
