@@ -1,0 +1,140 @@
+package dev.bobbin.stress.programs;
+
+import static java.util.concurrent.TimeUnit.DAYS;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+import static net.jqwik.api.Arbitraries.of;
+import static net.jqwik.api.Combinators.combine;
+
+import dev.bobbin.Growth;
+import dev.bobbin.Scheduler;
+import dev.bobbin.ThreadPool;
+import dev.bobbin.stress.programs.Program.Pair;
+import java.time.Duration;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.function.Supplier;
+import net.jqwik.api.Arbitraries;
+import net.jqwik.api.Arbitrary;
+
+/** A pool of the JDK's and one of Bobbin's, with the same settings. */
+final class Pairs {
+  private static final Arbitrary<Integer> CORE_SIZES = of(1, 2, 3, 0);
+
+  /** A thread above the core size retires at once or never, so no outcome depends on speed. */
+  private static final Arbitrary<Sizes> SIZES =
+      combine(CORE_SIZES, of(0, 1, 2), of(DAYS.toNanos(1), 1L))
+          .as((core, more, keepAlive) -> new Sizes(core, Math.max(1, core + more), keepAlive));
+
+  private record Sizes(int core, int max, long keepAliveNanos) {
+    @Override
+    public String toString() {
+      return "core %d, max %d, keep-alive %s"
+          .formatted(core, max, Duration.ofNanos(keepAliveNanos));
+    }
+  }
+
+  private record UserQueue(String text, Supplier<BlockingQueue<Runnable>> maker) {}
+
+  private Pairs() {}
+
+  static Arbitrary<Pair> onAUsersQueue() {
+    Arbitrary<UserQueue> queues =
+        Arbitraries.oneOf(
+            of(1, 3, Integer.MAX_VALUE)
+                .map(
+                    n ->
+                        new UserQueue(
+                            "a linked queue of " + n, () -> new LinkedBlockingQueue<>(n))),
+            of(1, 2, 4)
+                .map(
+                    n ->
+                        new UserQueue("an array queue of " + n, () -> new ArrayBlockingQueue<>(n))),
+            of(new UserQueue("a synchronous queue", HandOff::new)));
+    return combine(SIZES, queues).as(Pairs::onAUsersQueue);
+  }
+
+  private static Pair onAUsersQueue(Sizes sizes, UserQueue queue) {
+    int core = sizes.core();
+    int max = sizes.max();
+    long keepAlive = sizes.keepAliveNanos();
+    return new Pair(
+        "ThreadPool with " + sizes + " on " + queue.text(),
+        (threads, time) ->
+            new ThreadPoolExecutor(core, max, keepAlive, NANOSECONDS, queue.maker().get(), threads),
+        (threads, time) ->
+            new ThreadPool(core, max, keepAlive, NANOSECONDS, queue.maker().get(), threads));
+  }
+
+  static Arbitrary<Pair> fromTheBuilder() {
+    return combine(SIZES, of(1, 2, 4, 0)).as(Pairs::fromTheBuilder);
+  }
+
+  private static Pair fromTheBuilder(Sizes sizes, int capacity) {
+    return new Pair(
+        "QUEUE_FIRST pool with " + sizes + " and capacity " + capacity,
+        (threads, time) -> likeTheBuilders(sizes, capacity, threads),
+        (threads, time) ->
+            ThreadPool.builder("programs")
+                .growth(Growth.QUEUE_FIRST)
+                .threads(sizes.core(), sizes.max())
+                .keepAlive(Duration.ofNanos(sizes.keepAliveNanos()))
+                .queueCapacity(capacity)
+                .threadFactory(threads)
+                .build());
+  }
+
+  private static ThreadPoolExecutor likeTheBuilders(
+      Sizes sizes, int capacity, ThreadFactory threads) {
+    BlockingQueue<Runnable> queue =
+        capacity == 0 ? new HandOff() : new LinkedBlockingQueue<>(capacity);
+    return new ThreadPoolExecutor(
+        sizes.core(), sizes.max(), sizes.keepAliveNanos(), NANOSECONDS, queue, threads) {
+      @Override
+      public void execute(Runnable task) {
+        if (task == null) {
+          super.execute(null);
+        } else if (!Allowances.belowTheCoreSize(this, task)) {
+          super.execute(Allowances.threadAddedToAFullQueue(this, task));
+        }
+      }
+    };
+  }
+
+  static Arbitrary<Pair> schedulersOnTheRealClock() {
+    return CORE_SIZES.map(
+        core ->
+            new Pair(
+                "new Scheduler(" + core + ")",
+                (threads, time) -> neverRetiring(new JdkScheduler(core, threads)),
+                (threads, time) -> neverRetiring(new Scheduler(core, threads))));
+  }
+
+  static Arbitrary<Pair> schedulersOnAManualClock() {
+    return of(1, 2, 3).map(Pairs::schedulersOnAManualClock);
+  }
+
+  private static Pair schedulersOnAManualClock(int count) {
+    return new Pair(
+        "Scheduler with threads(" + count + ") on a manual clock",
+        (threads, time) -> {
+          ManualJdkScheduler jdk = new ManualJdkScheduler(count, threads, time);
+          jdk.setMaximumPoolSize(count);
+          return neverRetiring(jdk);
+        },
+        (threads, time) ->
+            neverRetiring(
+                Scheduler.builder("programs")
+                    .threads(count)
+                    .threadFactory(threads)
+                    .timeSource(time)
+                    .build()));
+  }
+
+  private static ThreadPoolExecutor neverRetiring(ThreadPoolExecutor pool) {
+    pool.setKeepAliveTime(1, DAYS);
+    return pool;
+  }
+}
