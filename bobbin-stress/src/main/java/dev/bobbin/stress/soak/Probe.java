@@ -1,0 +1,223 @@
+package dev.bobbin.stress.soak;
+
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A task that records its own fate. A second fate fails the soak when it happens, even after the
+ * audit. With no fate, the audit waits until the watchdog gives up.
+ */
+abstract class Probe implements Runnable {
+  private static final long NAP_NANOS = 30_000;
+
+  private static final AtomicReferenceFieldUpdater<Probe, Fate> FATE =
+      AtomicReferenceFieldUpdater.newUpdater(Probe.class, Fate.class, "fate");
+
+  /** Set while a thread runs a task that it took out of the pool. */
+  private static final ThreadLocal<Fate> RECLAIMED_AS = new ThreadLocal<>();
+
+  /** What a task does when it runs. */
+  enum Act {
+    NOTHING,
+    THROW,
+    NAP,
+    AWAIT_CANCEL,
+    INTERRUPT_ITSELF,
+    SUBMIT_CHILD,
+    MEET_THE_OTHERS
+  }
+
+  final Wave wave;
+  final Act act;
+
+  private volatile @Nullable Fate fate;
+  private volatile boolean failureSeen;
+  private @Nullable Probe child;
+
+  /** The thread that is inside {@link #submit}. Only that thread can find itself here. */
+  private @Nullable Thread caller;
+
+  Probe(Wave wave, Act act) {
+    this.wave = wave;
+    this.act = act;
+  }
+
+  /** Runs what the pool gave back, which shows that it is untouched and whose wrapper it is. */
+  static void reclaim(Runnable task, Fate fate) {
+    RECLAIMED_AS.set(fate);
+    try {
+      task.run();
+    } catch (PlannedFailure planned) {
+      planned.noteSeen();
+    } finally {
+      RECLAIMED_AS.remove();
+    }
+  }
+
+  abstract void handToPool();
+
+  /** Returns what {@code remove} should be asked for. */
+  abstract Runnable asQueued();
+
+  /** Waits until the task has a fate, and checks what its submitter was told. */
+  abstract Fate awaitFate() throws InterruptedException;
+
+  /** Cancels the task, if its submitter could. */
+  void cancelAsUser(boolean interrupt) {}
+
+  boolean isCancelledWithInterrupt() {
+    return false;
+  }
+
+  boolean mayBeInterrupted() {
+    return wave.subject.isStopping();
+  }
+
+  /** Returns false from all but the last run of a periodic task. */
+  boolean beginRun() {
+    return true;
+  }
+
+  /** Returns how often the pool's workers are known to have run it. */
+  int runsByWorkers(Fate audited) {
+    return audited == Fate.RAN ? 1 : 0;
+  }
+
+  final Probe withChild(Probe task) {
+    child = task;
+    return this;
+  }
+
+  final void submit() {
+    caller = Thread.currentThread();
+    try {
+      handToPool();
+    } catch (RejectedExecutionException refusal) {
+      settle(Fate.REFUSED);
+    } catch (PlannedFailure planned) {
+      planned.noteSeen();
+    }
+    caller = null;
+  }
+
+  @Override
+  public final void run() {
+    Fate reclaimed = RECLAIMED_AS.get();
+    if (reclaimed != null) {
+      settle(reclaimed);
+    } else if (Thread.currentThread().equals(caller)) {
+      perform();
+      settle(Fate.RAN_IN_CALLER);
+    } else if (!runOnWorker()) {
+      return;
+    }
+    if (act == Act.THROW) {
+      throw new PlannedFailure(this);
+    }
+  }
+
+  private boolean runOnWorker() {
+    checkInterrupt();
+    if (!beginRun()) {
+      return false;
+    }
+    perform();
+    checkInterrupt();
+    if (act == Act.INTERRUPT_ITSELF) {
+      Thread.currentThread().interrupt();
+    }
+    settle(Fate.RAN);
+    return true;
+  }
+
+  private void perform() {
+    if (child != null) {
+      child.submit();
+    } else if (act == Act.NAP) {
+      LockSupport.parkNanos(NAP_NANOS);
+    } else if (act == Act.AWAIT_CANCEL) {
+      spinUntilCancelled();
+    } else if (act == Act.MEET_THE_OTHERS) {
+      wave.meet();
+    }
+  }
+
+  /** Returns just as a cancel is about to interrupt it, when the next task is most at risk. */
+  private void spinUntilCancelled() {
+    long start = System.nanoTime();
+    while (!isCancelledWithInterrupt() && System.nanoTime() - start < NAP_NANOS) {
+      Thread.onSpinWait();
+    }
+  }
+
+  private void checkInterrupt() {
+    if (Thread.currentThread().isInterrupted() && !mayBeInterrupted()) {
+      fail("got an interrupt that was not meant for it");
+    }
+  }
+
+  /** Enters this task in the books, and the one that it submitted. */
+  final void audit(boolean submittedByTask) throws InterruptedException {
+    Fate audited = awaitFate();
+    // A worker that may not block runs its own task or is refused, whatever the policy.
+    boolean spared = submittedByTask && (audited == Fate.REFUSED || audited == Fate.RAN_IN_CALLER);
+    if (!spared && !wave.permits(audited)) {
+      fail("met a fate that no rule in force allows");
+    }
+    wave.subject.books.enter(audited, runsByWorkers(audited));
+    if (child != null && (audited == Fate.RAN || audited == Fate.RAN_IN_CALLER)) {
+      child.audit(true);
+    }
+  }
+
+  final void settle(Fate next) {
+    Fate before = FATE.getAndSet(this, next);
+    // A cancel can succeed between a worker's claim on a future and the first line of its body.
+    if (before != null && before != Fate.CANCELLED) {
+      fail("met two fates: %s, then %s".formatted(before, next));
+    }
+  }
+
+  final Fate settleAsCancelledUnlessRun() {
+    return FATE.compareAndSet(this, null, Fate.CANCELLED) ? Fate.CANCELLED : awaitSettled();
+  }
+
+  final Fate awaitSettled() {
+    Fate settled;
+    while ((settled = fate) == null) {
+      wave.watchdog.await(() -> fate != null, () -> "the fate of " + this);
+    }
+    return settled;
+  }
+
+  final void awaitFailureSeen() {
+    wave.watchdog.await(() -> failureSeen, () -> "anyone to be told of the failure of " + this);
+  }
+
+  final void fail(String predicate) {
+    wave.watchdog.fail(this + " " + predicate);
+  }
+
+  @Override
+  public String toString() {
+    return "%s[act %s, fate %s]".formatted(getClass().getSimpleName(), act, fate);
+  }
+
+  /** What a task throws on purpose. */
+  static final class PlannedFailure extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    final transient Probe thrower;
+
+    PlannedFailure(Probe thrower) {
+      super("planned", null, false, false);
+      this.thrower = thrower;
+    }
+
+    void noteSeen() {
+      thrower.failureSeen = true;
+    }
+  }
+}
