@@ -22,6 +22,19 @@
     <excludedGroups>ordering</excludedGroups>
   </properties>
 
+  <dependencyManagement>
+    <dependencies>
+      <!-- jqwik asks for an older JUnit Platform, and Surefire would follow it. -->
+      <dependency>
+        <groupId>org.junit</groupId>
+        <artifactId>junit-bom</artifactId>
+        <version>6.1.3</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+    </dependencies>
+  </dependencyManagement>
+
   <dependencies>
     <dependency>
       <groupId>dev.bobbin</groupId>
@@ -99,7 +112,7 @@
               junit.jupiter.execution.timeout.default = ${stress.timeout}
               junit.jupiter.execution.timeout.thread.mode.default = SEPARATE_THREAD
               jqwik.database =
-              jqwik.reporting.onlyFailures = true
+              jqwik.reporting.onlyfailures = true
             </configurationParameters>
           </properties>
         </configuration>
