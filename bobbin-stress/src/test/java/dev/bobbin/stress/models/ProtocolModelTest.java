@@ -1,0 +1,42 @@
+package dev.bobbin.stress.models;
+
+import dev.bobbin.internal.timers.TimetableModel;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.Tag;
+
+/** Runs every {@link Model} in one JVM, since rewriting the classes takes seconds. */
+@Tag("models")
+class ProtocolModelTest {
+  @BeforeAll
+  static void instrument() {
+    Instrumented.begin();
+  }
+
+  @AfterAll
+  static void restore() {
+    Instrumented.end();
+  }
+
+  @Nested
+  class WakeUp extends WakeUpModel {}
+
+  @Nested
+  class Shutdown extends ShutdownModel {}
+
+  @Nested
+  class Admission extends AdmissionModel {}
+
+  @Nested
+  class Blocking extends BlockingModel {}
+
+  @Nested
+  class Futures extends FutureModel {}
+
+  @Nested
+  class Scheduling extends SchedulerModel {}
+
+  @Nested
+  class Stripes extends TimetableModel {}
+}

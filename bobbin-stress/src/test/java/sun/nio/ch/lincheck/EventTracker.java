@@ -1,0 +1,4 @@
+package sun.nio.ch.lincheck;
+
+/** What instrumented code reports to. */
+public interface EventTracker {}
