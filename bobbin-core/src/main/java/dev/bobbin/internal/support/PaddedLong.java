@@ -20,10 +20,6 @@ public final class PaddedLong {
     CELLS.setVolatile(cells, PADDING, value);
   }
 
-  public void setRelease(long value) {
-    CELLS.setRelease(cells, PADDING, value);
-  }
-
   public boolean compareAndSet(long expected, long value) {
     return CELLS.compareAndSet(cells, PADDING, expected, value);
   }

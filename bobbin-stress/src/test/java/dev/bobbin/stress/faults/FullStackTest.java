@@ -1,0 +1,99 @@
+package dev.bobbin.stress.faults;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.bobbin.stress.Depth;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/**
+ * Submits with the stack really exhausted, then with one frame more to spare, and so on until the
+ * call returns. If a call that threw had queued its task, the task would run twice.
+ */
+@Tag("faults")
+class FullStackTest {
+  /** A user's queue is left out: an overflow inside it is for that queue to survive. */
+  @ParameterizedTest
+  @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "USER_QUEUE")
+  void submitterOutOfStackIsAcceptedOrRefusedAndNeverBoth(Scene scene) {
+    // A class that overflows as it is first initialised stays broken, in any library.
+    Stage.perform(scene, new Fault());
+    AtomicInteger overflows = new AtomicInteger();
+
+    // Later rounds meet compiled code, and begin higher up, beyond the first call that returns.
+    for (int round = 0; round < Depth.times(8); round++) {
+      Stage.perform(scene, new FullStack(round % 8 * round, overflows));
+    }
+
+    assertThat(overflows).hasPositiveValue();
+  }
+
+  private static final class FullStack extends Fault {
+    private final int framesToSpare;
+    private final AtomicInteger overflows;
+
+    FullStack(int framesToSpare, AtomicInteger overflows) {
+      this.framesToSpare = framesToSpare;
+      this.overflows = overflows;
+    }
+
+    @Override
+    void submit(Runnable call) {
+      Descent descent = new Descent(call, framesToSpare);
+      descent.descend();
+      overflows.addAndGet(descent.overflows);
+      if (descent.refusal != null) {
+        throw descent.refusal;
+      }
+    }
+
+    @Override
+    boolean mayCostThreads() {
+      return true;
+    }
+
+    @Override
+    public String toString() {
+      return "a full stack, from " + framesToSpare + " frames to spare";
+    }
+  }
+
+  private static final class Descent {
+    private final Runnable call;
+    private int framesToSkip;
+    int overflows;
+    RejectedExecutionException refusal;
+
+    Descent(Runnable call, int framesToSkip) {
+      this.call = call;
+      this.framesToSkip = framesToSkip;
+    }
+
+    /** Returns whether the call has been answered, at this depth or below. */
+    boolean descend() {
+      try {
+        if (descend()) {
+          return true;
+        }
+        if (framesToSkip-- > 0) {
+          return false;
+        }
+        try {
+          call.run();
+        } catch (RejectedExecutionException refused) {
+          if (refused.getCause() instanceof StackOverflowError overflow) {
+            throw overflow;
+          }
+          refusal = refused;
+        }
+        return true;
+      } catch (StackOverflowError overflow) {
+        overflows++;
+        return false;
+      }
+    }
+  }
+}

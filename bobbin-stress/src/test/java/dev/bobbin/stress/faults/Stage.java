@@ -1,0 +1,198 @@
+package dev.bobbin.stress.faults;
+
+import dev.bobbin.ManualTime;
+import dev.bobbin.Scheduler;
+import dev.bobbin.Task;
+import dev.bobbin.ThreadPool;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Future;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ThreadFactory;
+import java.util.function.Consumer;
+
+/**
+ * One performance of a {@link Scene}. Each act runs on a thread of its own, so the scene goes on
+ * while an act is stalled. Whenever the fault has passed, no task may be left waiting.
+ */
+final class Stage {
+  final ManualTime time = new ManualTime();
+  final Cast cast = new Cast();
+  final ThreadFactory factory = cast::newWorker;
+  final List<Job> jobs = new CopyOnWriteArrayList<>();
+
+  final List<Runnable> handedBack = new CopyOnWriteArrayList<>();
+
+  ThreadPool pool;
+  boolean stopped;
+
+  private final Fault fault;
+  private final CountDownLatch gate = new CountDownLatch(1);
+
+  private Stage(Fault fault) {
+    this.fault = fault;
+  }
+
+  /** Plays the scene under the fault, and audits the pool. */
+  static void perform(Scene scene, Fault fault) {
+    Stage stage = new Stage(fault);
+    try {
+      scene.play(stage);
+      stage.end();
+      new Audit(stage).run();
+    } catch (Throwable failure) {
+      String state = "%s, under %s%n%s%n%s".formatted(scene, fault, stage.jobs, stage.cast);
+      throw new AssertionError(state, failure);
+    } finally {
+      Step.observe(null);
+      fault.lift();
+      stage.gate.countDown();
+    }
+  }
+
+  /** Ends the setting-up, and lets the fault loose. */
+  void open(ThreadPool opened) {
+    pool = opened;
+    cast.awaitRest();
+    Step.observe(fault);
+  }
+
+  Job quick() {
+    return job(() -> {});
+  }
+
+  /** Returns a job that holds its thread until {@link #release}. */
+  Job blocking() {
+    return job(Job.waitingFor(gate));
+  }
+
+  Job job(Runnable body) {
+    Job job = new Job("job " + jobs.size(), body, handedBack);
+    jobs.add(job);
+    return job;
+  }
+
+  void execute(Job job) {
+    hand(job, () -> pool.execute(job));
+  }
+
+  Job submit(Job job) {
+    return hand(job, () -> job.future = pool.submit(job));
+  }
+
+  Job schedule(Job job, Duration delay) {
+    return hand(
+        job,
+        () -> {
+          job.future = ((Scheduler) pool).schedule(job, delay);
+          job.due = time.getAsLong() + delay.toNanos();
+        });
+  }
+
+  /** Has a thread wait for the job, and a callback count its end. */
+  void await(Job job) {
+    withFuture(
+        job,
+        future -> {
+          if (future instanceof Task<?> task && !job.hasCallback) {
+            task.onComplete((result, failure) -> job.callbacks.incrementAndGet());
+            job.hasCallback = true;
+          }
+          cast.read(future);
+        });
+  }
+
+  void cancel(Job job) {
+    job.ownerCancels = true;
+    withFuture(job, future -> future.cancel(true));
+  }
+
+  void advance(Duration by) {
+    act(() -> time.advance(by), () -> time.advance(Duration.ZERO));
+  }
+
+  void release() {
+    act(gate::countDown);
+  }
+
+  void shutdownNow() {
+    stopped = true;
+    act(() -> handedBack.addAll(pool.shutdownNow()));
+  }
+
+  void act(Runnable call) {
+    act(call, call);
+  }
+
+  /** If the call finds the heap full, {@code again} runs once the fault has passed. */
+  private void act(Runnable call, Runnable again) {
+    cast.startAct(
+        () -> {
+          try {
+            call.run();
+          } catch (OutOfMemoryError heapFull) {
+            fault.sitOut();
+            again.run();
+          }
+        });
+    cast.awaitRest();
+    fault.actEnded();
+    settle();
+  }
+
+  private void withFuture(Job job, Consumer<Future<?>> use) {
+    act(
+        () -> {
+          if (job.future != null) {
+            use.accept(job.future);
+          }
+        });
+  }
+
+  private Job hand(Job job, Runnable call) {
+    Runnable booked =
+        () -> {
+          call.run();
+          job.accepted = true;
+        };
+    job.submitting = true;
+    act(
+        () -> {
+          try {
+            fault.submit(booked);
+          } catch (RejectedExecutionException | OutOfMemoryError refused) {
+            // The audit expects no run.
+          } finally {
+            job.submitting = false;
+          }
+        });
+    return job;
+  }
+
+  /** Waits without touching the pool, as a later task could rescue one that is stranded. */
+  private void settle() {
+    cast.until(
+        "no task waits beside an idle thread",
+        () -> fault.isActive() || !anyOwed() || allThreadsBusy());
+  }
+
+  private boolean anyOwed() {
+    return jobs.stream()
+        .anyMatch(job -> job.submitting || (job.isOwed() && job.due <= time.getAsLong()));
+  }
+
+  private boolean allThreadsBusy() {
+    int threads = fault.mayCostThreads() ? 1 : pool.getMaximumPoolSize();
+    return gate.getCount() > 0 && jobs.stream().filter(job -> job.running).count() >= threads;
+  }
+
+  private void end() {
+    Step.observe(null);
+    fault.lift();
+    settle();
+    gate.countDown();
+    settle();
+  }
+}
