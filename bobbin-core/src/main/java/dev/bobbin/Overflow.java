@@ -118,10 +118,10 @@ public final class Overflow implements RejectedExecutionHandler {
           this + " works only on a ThreadPool, not on a " + executor.getClass().getName());
     }
     checkSuits(pool);
-    if (pool.isShutdown()) {
+    if (pool.engine.crew().refusesCaller()) {
       throw pool.engine.shutDownRefusal();
     }
-    action.accept(pool.overflows, task);
+    action.accept(pool.overflows, pool.futures.enclose(task));
   }
 
   void checkSuits(ThreadPool pool) {

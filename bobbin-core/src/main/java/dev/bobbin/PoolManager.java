@@ -1,15 +1,16 @@
 package dev.bobbin;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.bobbin.internal.support.Deadline;
 import dev.bobbin.internal.support.Reporter;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -71,32 +72,44 @@ public final class PoolManager {
   }
 
   /**
-   * Stops the pools one by one, the last created first, so that each can still give work to those
-   * made before it. Periodic tasks and timers that are not yet due are cancelled.
-   *
-   * <p>When the time is up, or the caller is interrupted, the tasks still running are interrupted
-   * and those still queued are dropped, with their futures cancelled and a line in the log.
+   * Calls {@link ThreadPool#stop} on the pools one by one, the last created first, so that each can
+   * still give work to those made before it. The report of a pool that runs out of time is logged.
    *
    * @param grace the time for all pools together
    * @return whether every pool finished its work in time
    */
   public boolean stopAll(Duration grace) {
-    Deadline deadline = Deadline.after(nanos(grace));
+    return stopAll(
+        grace,
+        report -> {
+          if (!report.endedInTime()) {
+            new Reporter(report.pool()).warn(report.summary(), null);
+          }
+        });
+  }
+
+  /**
+   * Like {@link #stopAll(Duration)}, but once all have stopped, gives each report to the reader.
+   */
+  public boolean stopAll(Duration grace, Consumer<? super StopReport> reader) {
+    Deadline deadline = Deadline.after(Stop.nanos(grace));
+    requireNonNull(reader, "reader is null");
     List<ThreadPool> toStop;
     synchronized (this) {
       stopped = true;
       toStop = pools();
     }
-    boolean finished = true;
+    List<StopReport> reports = new ArrayList<>();
     for (int i = toStop.size() - 1; i >= 0; i--) {
-      finished &= stop(toStop.get(i), deadline);
+      reports.add(toStop.get(i).features.stop(deadline, /* finishQueue= */ true));
     }
-    return finished;
+    reports.forEach(reader);
+    return reports.stream().allMatch(StopReport::endedInTime);
   }
 
   /** Has a JVM shutdown hook call {@link #stopAll}. A later call replaces the grace period. */
   public synchronized void stopAllOnExit(Duration grace) {
-    nanos(grace);
+    Stop.nanos(grace);
     Thread hook = new Thread(() -> stopAll(grace), "bobbin-stop-all");
     Runtime.getRuntime().addShutdownHook(hook);
     if (exitHook != null) {
@@ -105,33 +118,8 @@ public final class PoolManager {
     exitHook = hook;
   }
 
-  private static boolean stop(ThreadPool pool, Deadline deadline) {
-    if (pool instanceof Scheduler scheduler) {
-      // Or one distant timer would use up the time of all the pools.
-      scheduler.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
-      scheduler.setContinueExistingPeriodicTasksAfterShutdownPolicy(false);
-    }
-    pool.shutdown();
-    try {
-      if (pool.awaitTermination(deadline.nanosLeft(), NANOSECONDS)) {
-        return true;
-      }
-    } catch (InterruptedException interrupt) {
-      Thread.currentThread().interrupt();
-    }
-    pool.abandonWork("its manager ran out of time");
-    return false;
-  }
-
   private Map<String, ThreadPool> live() {
     pools.values().removeIf(ThreadPool::isTerminated);
     return pools;
-  }
-
-  private static long nanos(Duration grace) {
-    if (requireNonNull(grace, "grace is null").isNegative()) {
-      throw new IllegalArgumentException("grace: " + grace + " is negative");
-    }
-    return NANOSECONDS.convert(grace);
   }
 }

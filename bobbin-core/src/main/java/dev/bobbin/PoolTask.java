@@ -1,8 +1,8 @@
 package dev.bobbin;
 
 import dev.bobbin.internal.futures.FutureScope;
+import dev.bobbin.internal.futures.Outcomes;
 import dev.bobbin.internal.futures.TaskFuture;
-import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
@@ -20,56 +20,40 @@ final class PoolTask<T extends @Nullable Object> extends TaskFuture<T> implement
 
   @Override
   public Status status() {
-    // Asked in the order of a task's life, so that each answer was true at some moment.
-    if (!isClaimed()) {
-      return Status.QUEUED;
-    }
-    if (!isDone()) {
-      return Status.RUNNING;
-    }
-    if (isCancelled()) {
-      return Status.CANCELLED;
-    }
-    return hasSucceeded() ? Status.SUCCEEDED : Status.FAILED;
+    return statusOf(this);
   }
 
   @Override
   public Task<T> onComplete(BiConsumer<? super @Nullable T, ? super @Nullable Throwable> callback) {
-    Objects.requireNonNull(callback, "callback is null");
-    whenDone(
-        () -> {
-          if (hasSucceeded()) {
-            callback.accept(result(), null);
-          } else {
-            callback.accept(null, readFailure());
-          }
-        });
+    Outcomes.tell(this, callback);
     return this;
   }
 
   @Override
   public CompletableFuture<T> toCompletableFuture() {
-    CompletableFuture<T> mirror =
-        new CompletableFuture<>() {
-          @Override
-          public boolean cancel(boolean mayInterruptIfRunning) {
-            PoolTask.this.cancel(mayInterruptIfRunning);
-            return super.cancel(mayInterruptIfRunning);
-          }
-        };
-    whenDone(
-        () -> {
-          if (hasSucceeded()) {
-            mirror.complete(result());
-          } else if (!mirror.isDone()) {
-            mirror.completeExceptionally(readFailure());
-          }
-        });
-    return mirror;
+    return Outcomes.mirror(this);
   }
 
   @Override
   public String toString() {
-    return "Task@" + Integer.toHexString(hashCode()) + "[" + status() + "]";
+    return describe(this);
+  }
+
+  static Status statusOf(TaskFuture<?> task) {
+    // Asked in the order of a task's life, so that each answer was true at some moment.
+    if (!task.isClaimed()) {
+      return Status.QUEUED;
+    }
+    if (!task.isDone()) {
+      return Status.RUNNING;
+    }
+    if (task.isCancelled()) {
+      return Status.CANCELLED;
+    }
+    return task.hasSucceeded() ? Status.SUCCEEDED : Status.FAILED;
+  }
+
+  static String describe(Task<?> task) {
+    return "Task@" + Integer.toHexString(task.hashCode()) + "[" + task.status() + "]";
   }
 }

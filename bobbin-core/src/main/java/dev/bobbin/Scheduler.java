@@ -25,6 +25,7 @@ import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -97,7 +98,7 @@ public class Scheduler extends ThreadPool implements ScheduledExecutorService {
       int core, @Nullable ThreadFactory factory, RejectedExecutionHandler handler) {
     int capacity = TimerOptions.DEFAULTS.maxPending();
     Limits limits = new Limits(core, Math.max(1, core), 0, capacity, KEEP_ALIVE_NANOS, false, true);
-    return new PoolSettings(nextName(), limits, null, factory, handler);
+    return new PoolSettings(limits, null, factory, handler);
   }
 
   // Scheduling
@@ -155,7 +156,12 @@ public class Scheduler extends ThreadPool implements ScheduledExecutorService {
   @Override
   @SuppressWarnings("FutureReturnValueIgnored") // The timer reports its own failure.
   public void execute(Runnable task) {
-    accept(task, Timer.unobserved(timers, task, deadline(0)), 0);
+    if (task instanceof ControlledTask) {
+      // It has to enter the queue as itself, to find its lane.
+      admit(task);
+    } else {
+      accept(task, Timer.unobserved(timers, task, deadline(0)), 0);
+    }
   }
 
   @Override
@@ -213,7 +219,7 @@ public class Scheduler extends ThreadPool implements ScheduledExecutorService {
     timer.decorateAs(face);
     if (delayNanos <= 0 && !timer.isPeriodic()) {
       timers.makeWayFor(timer);
-      super.execute(face);
+      admit(face);
     } else if (!timers.schedule(timer)) {
       reject(face);
     }
@@ -313,6 +319,16 @@ public class Scheduler extends ThreadPool implements ScheduledExecutorService {
   public void purge() {
     timers.purge();
     super.purge();
+  }
+
+  @Override
+  List<Runnable> cancelPendingTimers() {
+    return timers.windDown.cancelPending();
+  }
+
+  @Override
+  @Nullable LongSupplier timeSource() {
+    return timers.options.timeSource();
   }
 
   @Override

@@ -7,6 +7,7 @@ import dev.bobbin.internal.timers.TimerOptions;
 import java.time.Duration;
 import java.util.concurrent.RejectedExecutionHandler;
 import java.util.concurrent.ThreadFactory;
+import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -114,6 +115,24 @@ public final class SchedulerBuilder extends ThreadPoolBuilder {
   @Override
   public SchedulerBuilder threadFactory(ThreadFactory factory) {
     super.threadFactory(factory);
+    return this;
+  }
+
+  @Override
+  public SchedulerBuilder context(TaskContext carried) {
+    super.context(carried);
+    return this;
+  }
+
+  @Override
+  public SchedulerBuilder onFailure(Consumer<? super Throwable> handler) {
+    super.onFailure(handler);
+    return this;
+  }
+
+  @Override
+  public SchedulerBuilder helpWhileWaiting() {
+    super.helpWhileWaiting();
     return this;
   }
 

@@ -17,17 +17,17 @@ import org.jspecify.annotations.Nullable;
  * @param <T> the type of the result
  */
 public sealed interface Task<T extends @Nullable Object> extends RunnableFuture<T>
-    permits PoolTask {
+    permits PoolTask, ControlledTask {
 
   /** How far a task has come. */
   enum Status {
-    /** Not yet started. */
+    /** Not yet started, or waiting to be retried. */
     QUEUED,
     /** Started, and not yet ended. */
     RUNNING,
     /** Returned a result. */
     SUCCEEDED,
-    /** Threw. */
+    /** Threw, or timed out. */
     FAILED,
     /** Cancelled, or dropped by the pool. A body that had started may still be running. */
     CANCELLED

@@ -1,31 +1,137 @@
 package dev.bobbin;
 
-import java.util.concurrent.Executor;
-import java.util.function.Supplier;
+import static java.util.Objects.requireNonNull;
+
+import dev.bobbin.internal.control.RetryRule;
+import dev.bobbin.internal.control.Rules;
+import dev.bobbin.internal.engine.Lane;
+import java.time.Duration;
+import java.util.concurrent.Callable;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A task that is described but not yet submitted. Made by {@link ThreadPool#task}.
  *
+ * <p>The options combine. They need Bobbin's own queue: on a user's, each throws {@link
+ * UnsupportedOperationException}.
+ *
  * @param <T> the type of the result
  */
 public final class TaskBuilder<T extends @Nullable Object> {
-  private final Executor pool;
-  private final Supplier<Task<T>> newTask;
+  private final ThreadPool pool;
+  private final Callable<T> body;
 
-  TaskBuilder(Executor pool, Supplier<Task<T>> newTask) {
+  private boolean controlled;
+  private Lane lane = Lane.NORMAL;
+  private @Nullable Object key;
+  private boolean haltsKey;
+  private long timeoutNanos;
+  private long runTimeoutNanos;
+  private @Nullable RetryRule retry;
+
+  TaskBuilder(ThreadPool pool, Callable<T> body) {
     this.pool = pool;
-    this.newTask = newTask;
+    this.body = body;
+  }
+
+  /**
+   * Fails the task with a {@link TimeoutException} this long after its submission, over all
+   * attempts. If it is waiting it never starts, and frees its place. If it is running it is
+   * interrupted.
+   */
+  public TaskBuilder<T> timeout(Duration limit) {
+    timeoutNanos = positiveNanos("timeout", limit);
+    return using("timeout");
+  }
+
+  /**
+   * Interrupts an attempt this long after its start, and fails it with a {@link TimeoutException}.
+   */
+  public TaskBuilder<T> runTimeout(Duration limit) {
+    runTimeoutNanos = positiveNanos("runTimeout", limit);
+    return using("runTimeout");
+  }
+
+  /** Tries again after a failure. In between, the task holds its key and no thread. */
+  public TaskBuilder<T> retry(Retry policy) {
+    retry = requireNonNull(policy, "retry is null").rule;
+    return using("retry");
+  }
+
+  /**
+   * Runs the task after all earlier ones with an equal key, and never beside one of them. Until
+   * then it counts against the capacity, and holds no thread.
+   */
+  public TaskBuilder<T> key(Object order) {
+    key = requireNonNull(order, "key is null");
+    return using("key");
+  }
+
+  /**
+   * If this task fails, or is cancelled or dropped, cancels the later tasks of its key, and refuses
+   * new ones until {@link KeyedTasks#resume}.
+   */
+  public TaskBuilder<T> haltKeyOnFailure() {
+    haltsKey = true;
+    return using("haltKeyOnFailure");
+  }
+
+  /** Sets which queued tasks it starts before. The order of its key outranks this. */
+  public TaskBuilder<T> priority(Priority priority) {
+    lane =
+        switch (requireNonNull(priority, "priority is null")) {
+          case HIGH -> Lane.HIGH;
+          case NORMAL -> Lane.NORMAL;
+          case LOW -> Lane.LOW;
+        };
+    return using("priority");
   }
 
   /**
    * Gives the task to the pool. Each call submits it anew.
    *
-   * @throws java.util.concurrent.RejectedExecutionException if the pool refuses it
+   * @throws RejectedExecutionException if the pool refuses it
    */
   public Task<T> submit() {
-    Task<T> task = newTask.get();
-    pool.execute(task);
+    if (!controlled) {
+      Task<T> task = pool.newTask(body);
+      pool.execute(task);
+      return task;
+    }
+    if (haltsKey && key == null) {
+      throw new IllegalArgumentException("haltKeyOnFailure: the task has no key");
+    }
+    Rules rules = new Rules(lane, key, haltsKey, timeoutNanos, runTimeoutNanos, retry);
+    ControlledTask<T> task = new ControlledTask<>(pool.features.controls("submit"), rules, body);
+    task.startClock();
+    boolean accepted = false;
+    try {
+      pool.admit(task);
+      accepted = true;
+    } finally {
+      if (!accepted) {
+        task.stopClock();
+      }
+    }
     return task;
+  }
+
+  private TaskBuilder<T> using(String feature) {
+    pool.engine.requireOwnQueue(feature);
+    controlled = true;
+    return this;
+  }
+
+  private static long positiveNanos(String name, Duration limit) {
+    if (limit == null) {
+      throw new NullPointerException(name + " is null");
+    }
+    if (limit.isNegative() || limit.isZero()) {
+      throw new IllegalArgumentException(name + ": " + limit + " is not positive");
+    }
+    return TimeUnit.NANOSECONDS.convert(limit);
   }
 }

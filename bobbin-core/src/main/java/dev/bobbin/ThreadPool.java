@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElseGet;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import dev.bobbin.internal.control.NestedWaits;
+import dev.bobbin.internal.control.Rules;
 import dev.bobbin.internal.engine.Engine;
 import dev.bobbin.internal.engine.JdkPolicies;
 import dev.bobbin.internal.engine.Overflows;
@@ -20,11 +22,13 @@ import dev.bobbin.internal.workers.Hooks;
 import dev.bobbin.internal.workers.Limits;
 import dev.bobbin.internal.workers.PoolThreadFactory;
 import dev.bobbin.internal.workers.RunState;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionHandler;
 import java.util.concurrent.RunnableFuture;
@@ -33,7 +37,7 @@ import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,11 +57,10 @@ import org.jspecify.annotations.Nullable;
  * a worker survives a task that throws, and a task is refused if no thread exists or can start.
  */
 public class ThreadPool extends ThreadPoolExecutor implements AutoCloseable {
-  private static final AtomicLong UNNAMED_POOLS = new AtomicLong();
-
   final Engine engine;
   final Overflows overflows;
   final FutureScope futures;
+  final Features features;
 
   private final String name;
   private final Crew crew;
@@ -106,7 +109,6 @@ public class ThreadPool extends ThreadPoolExecutor implements AutoCloseable {
       RejectedExecutionHandler handler) {
     this(
         new PoolSettings(
-            nextName(),
             jdkLimits(corePoolSize, maximumPoolSize, keepAliveTime, unit),
             requireNonNull(workQueue, "workQueue is null"),
             null,
@@ -124,7 +126,6 @@ public class ThreadPool extends ThreadPoolExecutor implements AutoCloseable {
       RejectedExecutionHandler handler) {
     this(
         new PoolSettings(
-            nextName(),
             jdkLimits(corePoolSize, maximumPoolSize, keepAliveTime, unit),
             requireNonNull(workQueue, "workQueue is null"),
             requireNonNull(threadFactory, "threadFactory is null"),
@@ -140,18 +141,17 @@ public class ThreadPool extends ThreadPoolExecutor implements AutoCloseable {
             settings.threadFactory(), () -> new PoolThreadFactory(settings.name()));
     BlockingQueue<Runnable> queue = settings.queue();
     Reporter reporter = new Reporter(name);
-    this.futures = new FutureScope(reporter);
     this.engine =
         queue == null
             ? new OwnQueueEngine(settings.limits(), factory, new SubclassHooks(), reporter)
             : new UserQueueEngine(queue, settings.limits(), factory, new SubclassHooks(), reporter);
     this.crew = engine.crew();
+    NestedWaits waits = new NestedWaits(engine, settings.helps() ? this::help : null);
+    this.futures = new FutureScope(reporter, settings.surroundings(), waits);
     this.overflows = new Overflows(engine, futures.nestedRuns);
+    this.features = new Features(this, name, settings.helps());
+    engine.encloseOffers(futures::enclose);
     this.handler = checked(settings.handler());
-  }
-
-  static String nextName() {
-    return "bobbin-" + UNNAMED_POOLS.incrementAndGet();
   }
 
   private static Limits jdkLimits(int core, int max, long keepAlive, TimeUnit unit) {
@@ -170,41 +170,73 @@ public class ThreadPool extends ThreadPoolExecutor implements AutoCloseable {
   public void execute(Runnable task) {
     // The result is not used, as its cast would read the task: see Chunk.slots.
     requireNonNull(task, "task is null");
+    admit(futures.enclose(task));
+  }
+
+  final void admit(Runnable task) {
     if (!engine.offer(task)) {
       reject(task);
     }
   }
 
+  private void help(Runnable task) {
+    overflows.runNested(task);
+  }
+
   final void reject(Runnable task) {
     RejectedExecutionHandler policy = handler;
     if (!JdkPolicies.standIn(policy, task, engine)) {
-      policy.rejectedExecution(task, this);
+      policy.rejectedExecution(policy instanceof Overflow ? task : Futures.asSubmitted(task), this);
     }
   }
 
   /** Describes a task, for {@link TaskBuilder#submit} to submit. */
   public final <T extends @Nullable Object> TaskBuilder<T> task(Callable<T> body) {
-    requireNonNull(body, "task is null");
-    return new TaskBuilder<>(this, () -> new PoolTask<>(futures, body));
+    return new TaskBuilder<>(this, requireNonNull(body, "task is null"));
   }
 
   /** Describes a task with no result, for {@link TaskBuilder#submit} to submit. */
   public final TaskBuilder<@Nullable Void> task(Runnable body) {
-    requireNonNull(body, "task is null");
     return new TaskBuilder<@Nullable Void>(
-        this, () -> new PoolTask<@Nullable Void>(futures, body, null));
+        this, Executors.<@Nullable Void>callable(requireNonNull(body, "task is null"), null));
+  }
+
+  /** Returns the tasks of one {@linkplain TaskBuilder#key key}, to count, cancel or resume. */
+  public KeyedTasks tasksOf(Object key) {
+    return new KeyedTasks(features.controls("tasksOf").keys, requireNonNull(key, "key is null"));
+  }
+
+  /**
+   * Applies a function to each item, on this pool. Items are pulled by the thread that reads the
+   * results, and only as far ahead as {@link Results#inFlight} allows, so there may be no end to
+   * them. For a stream, pass {@code stream::iterator}.
+   */
+  public <T extends @Nullable Object, R extends @Nullable Object> Results<R> map(
+      Iterable<T> items, Results.Mapper<? super T, ? extends R> function) {
+    return new Results<>(
+        this, requireNonNull(items, "items is null"), requireNonNull(function, "function is null"));
+  }
+
+  final <T extends @Nullable Object> Task<T> newTask(Callable<T> body) {
+    // A task that a worker may help with has to be found in the queue at once.
+    return features.helps
+        ? new ControlledTask<>(
+            features.controls("helpWhileWaiting"), Rules.NONE, requireNonNull(body, "task is null"))
+        : new PoolTask<>(futures, body);
   }
 
   /** Returns a {@link Task}. */
   @Override
   protected <T extends @Nullable Object> RunnableFuture<T> newTaskFor(Callable<T> body) {
-    return new PoolTask<>(futures, body);
+    return newTask(body);
   }
 
   /** Returns a {@link Task}. */
   @Override
   protected <T extends @Nullable Object> RunnableFuture<T> newTaskFor(Runnable body, T result) {
-    return new PoolTask<>(futures, body, result);
+    return features.helps
+        ? newTask(Executors.callable(body, result))
+        : new PoolTask<>(futures, body, result);
   }
 
   @Override
@@ -412,20 +444,85 @@ public class ThreadPool extends ThreadPoolExecutor implements AutoCloseable {
 
   @Override
   public String toString() {
-    String state = !crew.isShutdown() ? "Running" : isTerminated() ? "Terminated" : "Shutting down";
-    return engine
-        .reporter()
-        .say(
-            "[%s, pool size = %s, active threads = %s, queued tasks = %s, completed tasks = %s]"
-                .formatted(
-                    state,
-                    crew.size(),
-                    engine.activeCount(),
-                    waitingTasks().size(),
-                    engine.completedCount()));
+    return engine.describe(waitingTasks().size());
+  }
+
+  // Pausing
+
+  /**
+   * Starts no more tasks until {@link #resume} or shutdown. Running tasks finish, and new ones are
+   * queued. This and the next three methods need Bobbin's own queue.
+   */
+  public void pause() {
+    engine.requireOwnQueue("pause").pause();
+  }
+
+  /** Ends a pause, if there is one. */
+  public void resume() {
+    engine.requireOwnQueue("resume").resume();
+  }
+
+  /** Whether the pool is paused. */
+  public boolean isPaused() {
+    return engine.requireOwnQueue("isPaused").isPaused();
+  }
+
+  /**
+   * Waits until no task is queued, running, waiting on a key or backing off, and their callbacks
+   * have run. A scheduler's timers count once they are due.
+   *
+   * @return false if the time ran out first
+   * @throws IllegalStateException if one of the pool's own tasks calls this
+   */
+  public boolean awaitIdle(Duration timeout) throws InterruptedException {
+    long nanos = NANOSECONDS.convert(requireNonNull(timeout, "timeout is null"));
+    checkNotOwnTask("is never idle while its own task waits for that.");
+    return engine.requireOwnQueue("awaitIdle").idleWatch.await(nanos);
   }
 
   // Ending
+
+  /**
+   * Shuts down, cancels pending timers, and gives the queued and running tasks the grace period to
+   * finish. During that time the pool's own tasks may still submit follow-ups. Then, or when the
+   * caller is interrupted, it cancels the rest, interrupts what runs, and returns within a moment.
+   *
+   * @throws IllegalStateException after shutting down, if one of the pool's own tasks calls this
+   */
+  public StopReport stop(Duration grace) {
+    return stop(grace, /* finishQueue= */ true);
+  }
+
+  /**
+   * Like {@link #stop}, but cancels what is queued at once: the time is all for what is running.
+   */
+  public StopReport stopAfterRunning(Duration grace) {
+    return stop(grace, /* finishQueue= */ false);
+  }
+
+  private StopReport stop(Duration grace, boolean finishQueue) {
+    Deadline deadline = Deadline.after(Stop.nanos(grace));
+    if (crew.currentWorker() != null) {
+      close();
+    }
+    return features.stop(deadline, finishQueue);
+  }
+
+  /** Refuses new tasks, and returns the timers that it cancels. */
+  List<Runnable> cancelPendingTimers() {
+    engine.refuseNewTasks();
+    return List.of();
+  }
+
+  @Nullable LongSupplier timeSource() {
+    return null;
+  }
+
+  private void checkNotOwnTask(String complaint) {
+    if (crew.currentWorker() != null) {
+      throw new IllegalStateException(engine.reporter().say(complaint));
+    }
+  }
 
   @Override
   public void shutdown() {
@@ -467,31 +564,8 @@ public class ThreadPool extends ThreadPoolExecutor implements AutoCloseable {
   @Override
   public void close() {
     shutdown();
-    if (crew.currentWorker() != null) {
-      throw new IllegalStateException(
-          engine.reporter().say("is shut down, but its own task cannot wait for it to end."));
-    }
-    boolean interrupted = false;
-    while (!isTerminated()) {
-      try {
-        awaitTermination(Deadline.FOREVER, NANOSECONDS);
-      } catch (InterruptedException interrupt) {
-        interrupted = true;
-        abandonWork("close() was interrupted");
-      }
-    }
-    if (interrupted) {
-      Thread.currentThread().interrupt();
-    }
-  }
-
-  /** Interrupts what runs, and drops what is queued, as there is nobody to hand it back to. */
-  final void abandonWork(String reason) {
-    List<Runnable> tasks = shutdownNow();
-    tasks.forEach(task -> Futures.drop(task, engine.reporter()));
-    if (!tasks.isEmpty()) {
-      engine.reporter().warn("dropped " + tasks.size() + " tasks: " + reason, null);
-    }
+    checkNotOwnTask("is shut down, but its own task cannot wait for it to end.");
+    Stop.awaitForClose(this);
   }
 
   /** Lets the engine, from another package, call the protected methods. */
@@ -503,12 +577,14 @@ public class ThreadPool extends ThreadPoolExecutor implements AutoCloseable {
 
     @Override
     public void afterExecute(Runnable task, @Nullable Throwable failure) {
+      features.ended(task, failure);
       ThreadPool.this.afterExecute(task, failure);
     }
 
     @Override
     public void terminated() {
       try {
+        features.terminated();
         futures.logUnreadFailures();
       } finally {
         ThreadPool.this.terminated();

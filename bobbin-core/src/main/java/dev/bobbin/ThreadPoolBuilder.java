@@ -2,6 +2,7 @@ package dev.bobbin;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.bobbin.internal.futures.Surroundings;
 import dev.bobbin.internal.support.Deadline;
 import dev.bobbin.internal.support.Reporter;
 import dev.bobbin.internal.workers.Limits;
@@ -9,6 +10,7 @@ import java.time.Duration;
 import java.util.concurrent.RejectedExecutionHandler;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +34,9 @@ public sealed class ThreadPoolBuilder permits SchedulerBuilder {
   private RejectedExecutionHandler whenFull = Overflow.abort();
   private @Nullable ThreadFactory threadFactory;
   private boolean prestart;
+  private @Nullable TaskContext context;
+  private @Nullable Consumer<? super Throwable> onFailure;
+  private boolean helps;
 
   ThreadPoolBuilder(String name) {
     if (requireNonNull(name, "name is null").isBlank()) {
@@ -103,6 +108,31 @@ public sealed class ThreadPoolBuilder permits SchedulerBuilder {
     return this;
   }
 
+  /** Carries a context from each task's submitter to every run of that task. */
+  public ThreadPoolBuilder context(TaskContext carried) {
+    context = requireNonNull(carried, "context is null");
+    return this;
+  }
+
+  /**
+   * Has the handler see each task's failure at once, inside that task's context. It takes the place
+   * of the uncaught-exception handler and the log; a future still fails. An attempt that is retried
+   * is not a failure.
+   */
+  public ThreadPoolBuilder onFailure(Consumer<? super Throwable> handler) {
+    onFailure = requireNonNull(handler, "onFailure is null");
+    return this;
+  }
+
+  /**
+   * Has a task that waits, with no time limit, for a queued task of the same pool run that task
+   * itself. The inner task then runs under the outer one's locks and thread-locals.
+   */
+  public ThreadPoolBuilder helpWhileWaiting() {
+    helps = true;
+    return this;
+  }
+
   /**
    * Makes a pool. The builder can be used again.
    *
@@ -113,7 +143,16 @@ public sealed class ThreadPoolBuilder permits SchedulerBuilder {
   }
 
   final <P extends ThreadPool> P build(Function<PoolSettings, P> maker) {
-    P pool = maker.apply(new PoolSettings(name, limits(), null, threadFactory, whenFull));
+    TaskContext carried = context;
+    Surroundings surroundings =
+        new Surroundings(
+            carried == null
+                ? null
+                : () -> requireNonNull(carried.capture(), "capture() returned null")::restore,
+            onFailure);
+    P pool =
+        maker.apply(
+            new PoolSettings(name, limits(), null, threadFactory, whenFull, surroundings, helps));
     if (prestart) {
       startCoreThreads(pool);
     }

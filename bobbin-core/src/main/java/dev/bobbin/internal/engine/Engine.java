@@ -7,6 +7,7 @@ import dev.bobbin.internal.workers.Backlog;
 import dev.bobbin.internal.workers.Crew;
 import dev.bobbin.internal.workers.Hooks;
 import dev.bobbin.internal.workers.Limits;
+import dev.bobbin.internal.workers.RunState;
 import dev.bobbin.internal.workers.StartFailure;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
@@ -14,6 +15,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadFactory;
 import java.util.function.IntPredicate;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -70,7 +72,16 @@ public abstract sealed class Engine implements Backlog permits OwnQueueEngine, U
   public abstract long completedCount();
 
   /** Refuses a feature that needs Bobbin's own queue, unless the pool has it. */
-  public abstract void requireOwnQueue(String feature);
+  public abstract OwnQueueEngine requireOwnQueue(String feature);
+
+  /** Whether any queued task is wanted, even one that a worker is there for. */
+  public abstract boolean isQueued(Predicate<Runnable> wanted);
+
+  /** Has a task that is added to Bobbin's {@link #queue()} pass through {@code enclose}. */
+  public void encloseOffers(UnaryOperator<Runnable> enclose) {}
+
+  /** Ends a pause, if there is one. */
+  public abstract void resume();
 
   /**
    * Accepts a task and drops the oldest that waits. Returns false if there is none to drop.
@@ -84,6 +95,9 @@ public abstract sealed class Engine implements Backlog permits OwnQueueEngine, U
 
   /** Sees that no offer succeeds from now on, and that idle workers learn of it. */
   abstract void closeQueue();
+
+  /** Like {@link #closeQueue}, but not before the tasks that are in the pool can do without it. */
+  abstract void closeWhenFinished();
 
   /** Takes every task that no worker has taken. */
   abstract List<Runnable> drainQueue();
@@ -125,15 +139,26 @@ public abstract sealed class Engine implements Backlog permits OwnQueueEngine, U
     }
   }
 
+  /** Starts a thread beyond those that the growth order calls for, if the maximum allows one. */
+  public final boolean startSpareThread() {
+    try {
+      return start(null, threads -> threads < crew.limits().ceiling());
+    } catch (StartFailure failure) {
+      warnOf(failure);
+      return false;
+    }
+  }
+
   /** The first half of {@link #shutdown}: tasks accepted earlier can still be queued. */
   public final void refuseNewTasks() {
     crew.drain();
+    resume();
     turnstile.signalRoom();
   }
 
   public final void shutdown() {
     refuseNewTasks();
-    closeQueue();
+    closeWhenFinished();
     if (crew.size() == 0) {
       // Tasks put straight into a user's queue have not started a thread.
       serveBacklog();
@@ -141,16 +166,27 @@ public abstract sealed class Engine implements Backlog permits OwnQueueEngine, U
     crew.tryTerminate();
   }
 
+  /** After {@link #refuseNewTasks}: takes every queued task, and leaves the running ones alone. */
+  public final List<Runnable> takeBacklog() {
+    crew.takeFollowUps(false);
+    closeQueue();
+    return drainQueue();
+  }
+
   public final List<Runnable> shutdownNow() {
-    List<Runnable> unstarted =
-        crew.stop(
-            () -> {
-              closeQueue();
-              return drainQueue();
-            });
+    List<Runnable> unstarted = crew.stop(this::takeBacklog);
     turnstile.signalRoom();
     crew.tryTerminate();
     return unstarted;
+  }
+
+  /** Returns the pool's name and load, in the words that the JDK uses. */
+  public final String describe(int queued) {
+    boolean ended = crew.state() == RunState.TERMINATED;
+    String state = !crew.isShutdown() ? "Running" : ended ? "Terminated" : "Shutting down";
+    return reporter.say(
+        "[%s, pool size = %s, active threads = %s, queued tasks = %s, completed tasks = %s]"
+            .formatted(state, crew.size(), activeCount(), queued, completedCount()));
   }
 
   public final RejectedExecutionException shutDownRefusal() {

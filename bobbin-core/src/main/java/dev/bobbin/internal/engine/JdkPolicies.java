@@ -22,7 +22,7 @@ public final class JdkPolicies {
         Futures.drop(task, engine.reporter);
       }
     } else if (policy == ThreadPoolExecutor.CallerRunsPolicy.class) {
-      if (engine.crew.isShutdown()) {
+      if (engine.crew.refusesCaller()) {
         Futures.drop(task, engine.reporter);
       } else {
         task.run();

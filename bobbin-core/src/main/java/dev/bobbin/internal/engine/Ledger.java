@@ -11,15 +11,15 @@ import dev.bobbin.internal.support.Tally;
  * change when a worker takes a task, so it is exact however slowly threads start or wake.
  */
 final class Ledger {
-  private final TaskQueue queue;
+  private final Lanes lanes;
 
   private final Tally completed = new Tally();
 
   /** A past value of {@link #departed()}, which keeps submitters off the workers' cache lines. */
   private final PaddedLong departedHint = new PaddedLong();
 
-  Ledger(TaskQueue queue) {
-    this.queue = queue;
+  Ledger(Lanes lanes) {
+    this.lanes = lanes;
   }
 
   /** Returns the means by which one worker counts the tasks that it completes. */
@@ -38,7 +38,7 @@ final class Ledger {
 
   /** Returns how many tasks have left the pool. */
   long departed() {
-    long departed = completed.sum() + queue.removed();
+    long departed = completed.sum() + lanes.removed();
     if (departed != departedHint.getOpaque()) {
       departedHint.setOpaque(departed);
     }
@@ -48,7 +48,7 @@ final class Ledger {
   /** Like {@link #held}, but errs upwards: it misses no task, and may count some that have left. */
   long heldAtMost() {
     long departed = departed();
-    return queue.appended() - departed;
+    return lanes.normal.appended() - departed;
   }
 
   /**
@@ -56,7 +56,31 @@ final class Ledger {
    */
   long held() {
     // Appended first: in the other order, tasks that came and went meanwhile would be counted.
-    long appended = queue.appended();
-    return Math.max(0, appended - completed.sum() - queue.removed());
+    long appended = lanes.normal.appended();
+    return Math.max(0, appended - completed.sum() - lanes.removed());
+  }
+
+  /**
+   * Like {@link #held}, without the tasks that are aside: these are the ones that need a thread.
+   */
+  long runnable() {
+    TaskQueue aside = lanes.queueOf(Lane.ASIDE);
+    if (aside == null) {
+      return held();
+    }
+    // Read in this order, a task that is moving in or out may count, and no other is missed.
+    long putAside = aside.appended();
+    long held = held();
+    return Math.max(0, held + aside.removed() - putAside);
+  }
+
+  /** Returns how many tasks workers have ever taken. */
+  long taken() {
+    long taken = 0;
+    for (Lane lane : Lane.values()) {
+      TaskQueue queue = lanes.queueOf(lane);
+      taken += queue == null ? 0 : queue.taken();
+    }
+    return taken;
   }
 }

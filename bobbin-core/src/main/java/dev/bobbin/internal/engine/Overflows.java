@@ -69,6 +69,14 @@ public final class Overflows {
                   .formatted(MOST_NESTED_TASKS)
               + " Raise queueCapacity.");
     }
+    if (task instanceof Routed routed) {
+      routed.claimTurn();
+    }
+    runNested(task);
+  }
+
+  /** Runs a task inside the one that the calling worker is running. */
+  public void runNested(Runnable task) {
     nestedRuns.enter(task);
     try {
       crew.interruptIfStopping();
@@ -94,7 +102,7 @@ public final class Overflows {
         return;
       }
       Limits grown = grown(full, threadCeiling, queueCeiling);
-      if (crew.isShutdown() || grown.equals(full)) {
+      if (crew.refusesCaller() || grown.equals(full)) {
         throw refusal(
             "It has grown to its ceilings of %s threads and %s tasks."
                 .formatted(threadCeiling, queueCeiling));
@@ -112,7 +120,7 @@ public final class Overflows {
   }
 
   private RejectedExecutionException refusal(String advice) {
-    if (crew.isShutdown()) {
+    if (crew.refusesCaller()) {
       return engine.shutDownRefusal();
     }
     String load =

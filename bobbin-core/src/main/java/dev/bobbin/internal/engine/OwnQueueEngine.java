@@ -1,8 +1,8 @@
 package dev.bobbin.internal.engine;
 
 import dev.bobbin.internal.futures.Futures;
+import dev.bobbin.internal.queue.Place;
 import dev.bobbin.internal.queue.TaskQueue;
-import dev.bobbin.internal.queue.Walk;
 import dev.bobbin.internal.support.Deadline;
 import dev.bobbin.internal.support.Headroom;
 import dev.bobbin.internal.support.Reporter;
@@ -13,27 +13,32 @@ import dev.bobbin.internal.workers.Limits;
 import dev.bobbin.internal.workers.StartFailure;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ThreadFactory;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** The fast path: admission to Bobbin's own queue, through which every task passes. */
 public final class OwnQueueEngine extends Engine {
-  /** A quarter of this slows {@code futures} by a sixth; four times this gains nothing. */
-  private static final int CHUNK_SLOTS = 512;
-
   /** More places than any pool has, and few enough to add a count of tasks to. */
-  private static final long NO_BOUND = Long.MAX_VALUE / 2;
+  public static final long NO_BOUND = Long.MAX_VALUE / 2;
 
-  final TaskQueue tasks = new TaskQueue(CHUNK_SLOTS);
-  final Ledger ledger = new Ledger(tasks);
+  final Lanes lanes = new Lanes();
+  final Ledger ledger = new Ledger(lanes);
   final IdleWorkers idle = new IdleWorkers();
   final Pace pace = new Pace(ledger);
-  final Spinner spinner = new Spinner(tasks::appended);
+  final Spinner spinner = new Spinner(lanes.normal::appended);
 
-  private final BlockingQueue<Runnable> view = new QueueView(this);
+  public final IdleWatch idleWatch = new IdleWatch(ledger);
+
+  private final TaskQueue tasks = lanes.normal;
+  private final QueueView view = new QueueView(this);
   private volatile boolean evicts = true;
+
+  /** Set at shutdown if tasks may still be appended: follow-ups, or tasks that change lanes. */
+  private volatile boolean closesWhenEmpty;
 
   public OwnQueueEngine(Limits limits, ThreadFactory factory, Hooks hooks, Reporter reporter) {
     super(limits, factory, hooks, reporter);
@@ -45,7 +50,7 @@ public final class OwnQueueEngine extends Engine {
   }
 
   /** Returns the most tasks that the pool may hold. Surplus threads do not use up capacity. */
-  private long places() {
+  long places() {
     Limits limits = crew.limits();
     return (long) Math.max(limits.ceiling(), crew.size()) + limits.capacity();
   }
@@ -53,14 +58,31 @@ public final class OwnQueueEngine extends Engine {
   /** Queues a task that was accepted earlier: full or not, and after shutdown too, until closed. */
   public void enqueueAccepted(Runnable task) {
     tasks.offer(task, NO_BOUND);
+    wakeForAccepted();
+  }
+
+  /** Must follow an {@link #append} from outside admission, unless a worker is about to look. */
+  public void wakeForAccepted() {
     idle.wakeUnlessSearching(1);
   }
 
   /** Must follow each batch of {@link #enqueueAccepted}. */
   public void startThreadsForAccepted() {
-    if (isShortOfThreads(ledger.held())) {
+    if (isShortOfThreads(NO_BOUND) && isShortOfThreads(ledger.runnable())) {
       serveBacklog();
     }
+  }
+
+  /** Must come before the first {@link Routed} task is offered. */
+  public void openSideLanes() {
+    if (!lanes.hasSides()) {
+      lanes.openSides();
+    }
+  }
+
+  @Override
+  public void encloseOffers(UnaryOperator<Runnable> enclose) {
+    view.enclose = enclose;
   }
 
   /** Keeps overflow policies from dropping queued tasks. Call this before the first task. */
@@ -74,20 +96,17 @@ public final class OwnQueueEngine extends Engine {
   }
 
   /** Whatever this throws, it has not queued the task, or has taken it back. */
-  private boolean admit(Runnable task, long places) {
-    if (crew.isShutdown()) {
+  boolean admit(Runnable task, long places) {
+    if (crew.refusesCaller()) {
       return false;
     }
     boolean hasHeadroom = checkHeadroom();
-    // 1. Append, within the bound. A stale count of departures can only refuse too soon.
-    long departed = ledger.departedAtLeast();
-    long position;
-    while ((position = tasks.offer(task, departed + places)) < 0) {
-      long before = departed;
-      departed = ledger.departed();
-      if (position == TaskQueue.CLOSED || departed == before) {
-        return false;
-      }
+    // 1. Append, within the bound.
+    Routed routed = asRouted(task);
+    long heldAtMost =
+        routed == null ? append(task, tasks, null, places, NO_BOUND) : routed.enter(places);
+    if (heldAtMost <= 0) {
+      return heldAtMost == Routed.NEEDS_NO_THREAD;
     }
     // 2. Pairs with the recheck in OwnQueueFeed.sleep(). Read before the append, this could leave
     // a worker asleep beside the task.
@@ -96,7 +115,7 @@ public final class OwnQueueEngine extends Engine {
     }
     try {
       // 3. Pairs with Crew.tryRetire(). The limits are read anew in case a resize missed the task.
-      if (needsThread(position + 1, departed)) {
+      if (isShortOfThreads(heldAtMost) && needsThread()) {
         startThreadsForBacklog();
       }
       return true;
@@ -110,6 +129,58 @@ public final class OwnQueueEngine extends Engine {
         return true;
       }
       throw noThread(failure);
+    }
+  }
+
+  /** A plain pool never looks at the task: see Chunk.slots. */
+  private @Nullable Routed asRouted(Runnable task) {
+    return lanes.hasSides() && task instanceof Routed routed && routed.belongsTo(this)
+        ? routed
+        : null;
+  }
+
+  /**
+   * Appends a task to a lane, unless the pool would then hold more than {@code places}.
+   *
+   * @param place if not null, is set to where the task went
+   * @return at least the number of tasks that the pool then holds, or less than zero if it is full
+   *     or closed
+   */
+  public long append(Runnable task, Lane lane, @Nullable Place place, long places) {
+    TaskQueue queue = Objects.requireNonNull(lanes.queueOf(lane));
+    long ownLimit = NO_BOUND;
+    if (lane == Lane.ASIDE && places != NO_BOUND) {
+      // Such a task waits even beside an idle thread, so the threads' places are not for it.
+      ownLimit = queue.removed() + capacity() - (places() - places);
+      if (queue.appended() >= ownLimit) {
+        return TaskQueue.FULL;
+      }
+    }
+    return append(task, queue, place, places, ownLimit);
+  }
+
+  private long append(
+      Runnable task, TaskQueue queue, @Nullable Place place, long places, long ownLimit) {
+    // A stale count of departures can only refuse too soon.
+    long departed = ledger.departedAtLeast();
+    while (true) {
+      long limit = departed + places;
+      long position =
+          queue == tasks
+              ? tasks.offer(task, limit, place)
+              : lanes.offerToSide(queue, task, place, limit, ownLimit);
+      if (position >= 0) {
+        return position + 1 - departed;
+      }
+      if (position == TaskQueue.CLOSED && queue != tasks) {
+        // Its reservation may have kept somebody out, or the queue from closing.
+        announceRemoval();
+      }
+      long before = departed;
+      departed = ledger.departed();
+      if (position == TaskQueue.CLOSED || departed == before) {
+        return position;
+      }
     }
   }
 
@@ -138,10 +209,9 @@ public final class OwnQueueEngine extends Engine {
     }
   }
 
-  private boolean needsThread(long appended, long departedAtLeast) {
-    return isShortOfThreads(appended - departedAtLeast)
-        // With no thread, later tasks may have left without starting one: the estimate is no use.
-        && (crew.size() == 0 || isShortOfThreads(appended - ledger.departed()));
+  private boolean needsThread() {
+    // With no thread, later tasks may have left without starting one: the count is no use.
+    return crew.size() == 0 || isShortOfThreads(ledger.runnable());
   }
 
   private boolean isShortOfThreads(long held) {
@@ -158,7 +228,7 @@ public final class OwnQueueEngine extends Engine {
         return true;
       }
       long left = deadline.nanosLeft();
-      if (left <= 0 || crew.isShutdown()) {
+      if (left <= 0 || crew.refusesCaller()) {
         return false;
       }
       turnstile.awaitSignal(left);
@@ -170,7 +240,7 @@ public final class OwnQueueEngine extends Engine {
     // Until enough, and not just one: a submitter that stalled may find its own task already run.
     boolean started;
     do {
-      started = start(null, threads -> threads < crew.limits().threadsFor(ledger.held()));
+      started = start(null, threads -> threads < crew.limits().threadsFor(ledger.runnable()));
     } while (started);
   }
 
@@ -181,12 +251,14 @@ public final class OwnQueueEngine extends Engine {
 
   @Override
   public boolean needsMoreThan(int threads) {
-    return threads < Math.min(ledger.held(), crew.limits().ceiling());
+    // Tasks aside keep one thread, and with it the JVM.
+    return threads < Math.min(ledger.runnable(), crew.limits().ceiling())
+        || (threads == 0 && lanes.aside() > 0);
   }
 
   @Override
   public boolean isDrained() {
-    return tasks.isExhausted();
+    return lanes.isExhausted();
   }
 
   @Override
@@ -201,7 +273,13 @@ public final class OwnQueueEngine extends Engine {
 
   @Override
   public int activeCount() {
-    return (int) Math.min(ledger.held(), crew.size());
+    return (int) served(crew.size());
+  }
+
+  /** Returns how many tasks are running, or have one of this many threads there for them. */
+  long served(int threads) {
+    long wanting = lanes.isPaused() ? ledger.taken() - ledger.completed() : ledger.runnable();
+    return Math.max(0, Math.min(wanting, threads));
   }
 
   @Override
@@ -210,11 +288,60 @@ public final class OwnQueueEngine extends Engine {
   }
 
   @Override
-  public void requireOwnQueue(String feature) {}
+  public OwnQueueEngine requireOwnQueue(String feature) {
+    return this;
+  }
+
+  /** Whether even a task that was accepted earlier can no longer be queued. */
+  public boolean isClosed() {
+    return lanes.isClosed();
+  }
+
+  public boolean isPaused() {
+    return lanes.isPaused();
+  }
+
+  /** Keeps workers from taking tasks, until {@link #resume} or shutdown. */
+  public void pause() {
+    lanes.setPaused(true);
+    // A shutdown resumes after it has set the state, so one of the two undoes this.
+    if (crew.isShutdown()) {
+      resume();
+    }
+  }
+
+  @Override
+  public void resume() {
+    if (lanes.isPaused()) {
+      lanes.setPaused(false);
+      idle.wakeUnlessSearching(1);
+    }
+  }
+
+  @Override
+  void closeWhenFinished() {
+    if (lanes.hasSides() || crew.takesFollowUps()) {
+      closesWhenEmpty = true;
+      mayBeEmpty();
+    } else {
+      closeQueue();
+    }
+  }
+
+  /** Call this after a task has left, unless a worker goes straight on to another. */
+  void mayBeEmpty() {
+    idleWatch.signal();
+    // Every task that is appended counts as held, so none can be shut out half way.
+    if (closesWhenEmpty && tasks.closeUnlessPast(ledger.departed())) {
+      closeQueue();
+      crew.tryTerminate();
+    }
+  }
 
   @Override
   void closeQueue() {
-    tasks.close();
+    closesWhenEmpty = false;
+    lanes.close();
     // The end of the queue is work that nobody can take, so each worker that leaves wakes the next.
     idle.wakeUnlessSearching(1);
   }
@@ -222,63 +349,64 @@ public final class OwnQueueEngine extends Engine {
   @Override
   List<Runnable> drainQueue() {
     List<Runnable> drained = new ArrayList<>();
-    Walk walk = tasks.walk(0);
-    for (Runnable task = walk.next(); task != null; task = walk.next()) {
-      if (walk.place().remove()) {
-        drained.add(task);
+    lanes.setPaused(true);
+    try {
+      Search search = Search.ofAll(this);
+      for (Runnable task; (task = search.remove(any -> true)) != null; ) {
+        drained.add(Futures.asSubmitted(task));
       }
+    } finally {
+      resume();
     }
     return drained;
   }
 
   @Override
+  public boolean isQueued(Predicate<Runnable> wanted) {
+    return Search.ofAll(this).find(wanted) != null;
+  }
+
+  /** Removes and returns the first queued task that is wanted, even if a worker is there for it. */
+  public @Nullable Runnable takeOut(Predicate<Runnable> wanted) {
+    return Search.ofAll(this).remove(wanted);
+  }
+
+  @Override
   boolean withdraw(Runnable task) {
+    Routed routed = asRouted(task);
+    if (routed != null) {
+      return takeOut(queued -> queued == task) != null;
+    }
     boolean withdrawn = tasks.withdraw(task);
     turnstile.signalRoom();
+    mayBeEmpty();
     return withdrawn;
   }
 
   @Override
   boolean offerInPlaceOfOldest(Runnable task, boolean spareStages) {
-    Predicate<Runnable> evictable = queued -> !spareStages || Futures.isDroppable(queued);
-    if (!evicts || walkWaiting().find(evictable) == null) {
-      // The workers may have emptied the queue meanwhile.
-      return offer(task);
-    }
-    Headroom.toWake();
-    // In, then out. The other way round, a rival could take the place or find nothing to evict.
-    if (!admit(task, NO_BOUND)) {
-      return false;
-    }
-    try {
-      if (ledger.heldAtMost() > places()) {
-        Futures.drop(removeFirst(walkWaiting(), evictable), reporter);
-      }
-    } catch (OutOfMemoryError heapFull) {
-      // The new task is in. To hold one too many is better than to seem to refuse it.
-    }
-    return true;
+    return evicts ? Eviction.offer(this, task, spareStages) : offer(task);
   }
 
-  /** Walks the tasks that no idle or starting worker is there for. */
-  Walk walkWaiting() {
-    return tasks.walk(ledger.completed() + crew.sizeWithStarting());
-  }
-
-  @Nullable Runnable removeFirst(Walk walk, Predicate<Runnable> wanted) {
-    Runnable task;
-    do {
-      task = walk.find(wanted);
-    } while (task != null && !remove(walk.place()));
-    return task;
-  }
-
-  /** Removes a queued task and offers its place to a blocked submitter. */
-  boolean remove(Walk.Place place) {
-    boolean removed = place.remove();
+  /** Removes a task that a {@link Search} found. */
+  boolean remove(Runnable task, Place found) {
+    Routed routed = asRouted(task);
+    if (routed != null) {
+      return routed.takeOut(found);
+    }
+    boolean removed = found.remove();
     if (removed) {
-      turnstile.signalRoom();
+      announceRemoval();
     }
     return removed;
+  }
+
+  /** Offers the place of a removed task to whoever waits for it. */
+  public void announceRemoval() {
+    turnstile.signalRoom();
+    if (lanes.hasSides()) {
+      lanes.sweepIfDue(ledger);
+    }
+    mayBeEmpty();
   }
 }

@@ -2,7 +2,6 @@ package dev.bobbin.internal.engine;
 
 import dev.bobbin.internal.queue.TaskQueue;
 import dev.bobbin.internal.support.Deadline;
-import dev.bobbin.internal.support.PaddedLong;
 import dev.bobbin.internal.support.Tally;
 import dev.bobbin.internal.workers.Crew;
 import dev.bobbin.internal.workers.Feed;
@@ -25,23 +24,26 @@ final class OwnQueueFeed implements Feed {
   /** Wakes that a worker does before its own task: some 200 µs ({@code ramp-up}). */
   private static final int MOST_WAKES = 64;
 
+  /** Keeps a worker that may not retire, for tasks that may not start, from asking without end. */
+  private static final long NEEDED_LATER_NANOS = 1_000_000_000;
+
   private final OwnQueueEngine engine;
   private final Crew crew;
-  private final TaskQueue tasks;
+  private final Lanes tasks;
+  private final Lanes.Reader reader;
   private final IdleWorkers idle;
   private final Tally.Hand completions;
   private final IdleWorkers.Sleeper sleeper = new IdleWorkers.Sleeper();
 
-  /** Padded, as it is written for every task and submitters read the objects around it. */
-  private final PaddedLong bookmark = new PaddedLong();
-
+  private long leastIdleNanos;
   private int losses;
   private boolean released;
 
   OwnQueueFeed(OwnQueueEngine engine) {
     this.engine = engine;
     this.crew = engine.crew;
-    this.tasks = engine.tasks;
+    this.tasks = engine.lanes;
+    this.reader = tasks.new Reader();
     this.idle = engine.idle;
     this.completions = engine.ledger.newCompletionCounter();
   }
@@ -61,6 +63,7 @@ final class OwnQueueFeed implements Feed {
     }
     completions.returnLane();
     announceRoom();
+    engine.mayBeEmpty();
     if (tasks.hasWork()) {
       idle.wakeUnlessSearching(1);
     }
@@ -88,13 +91,16 @@ final class OwnQueueFeed implements Feed {
   }
 
   private boolean mustLeave() {
-    return released || crew.isStopping() || (crew.isOverstaffed() && crew.tryRetire(0));
+    if (!released && crew.isOverstaffed()) {
+      released = crew.tryRetire(0);
+    }
+    return released || crew.isStopping();
   }
 
   /** Returns null if the queue is empty, or if this worker keeps losing the race for its head. */
   private @Nullable Runnable poll() {
     Runnable task;
-    while ((task = tasks.poll(bookmark)) == TaskQueue.LOST_RACE) {
+    while ((task = reader.poll()) == TaskQueue.LOST_RACE) {
       if (++losses == LOSSES_BEFORE_SEARCHING) {
         losses = 0;
         return null;
@@ -107,6 +113,12 @@ final class OwnQueueFeed implements Feed {
   private @Nullable Runnable search() {
     idle.beginSearch();
     announceRoom();
+    try {
+      engine.mayBeEmpty();
+    } catch (OutOfMemoryError heapFull) {
+      passSearchOn();
+      throw heapFull;
+    }
     long pauses = 0;
     while (!isOver()) {
       if (busyWorkers() > 0 && engine.pace.isFast()) {
@@ -121,7 +133,7 @@ final class OwnQueueFeed implements Feed {
           passSearchOn();
           return task;
         }
-        if (tasks.hasWork() || engine.spinner.spinUntil(TaskQueue::hasWork, tasks)) {
+        if (tasks.hasWork() || engine.spinner.spinUntil(Lanes::hasWork, tasks)) {
           continue;
         }
       }
@@ -151,7 +163,7 @@ final class OwnQueueFeed implements Feed {
       // If the busy workers complete next to nothing, tasks block: wake one for each, not one by
       // one.
       int busy = busyWorkers();
-      long backlog = busy > 1 && engine.pace.wasStalled() ? engine.ledger.held() - busy : 1;
+      long backlog = busy > 1 && engine.pace.wasStalled() ? engine.ledger.runnable() - busy : 1;
       idle.wakeUnlessSearching((int) Math.max(1, Math.min(backlog, MOST_WAKES)));
     }
   }
@@ -170,9 +182,10 @@ final class OwnQueueFeed implements Feed {
     long start = System.nanoTime();
     long slept = 0;
     while (sleeper.isAsleep()) {
-      long allowed = crew.idleNanosAllowed();
+      long allowed = Math.max(crew.idleNanosAllowed(), leastIdleNanos);
       if (slept >= allowed && idle.getUp(sleeper)) {
         released = crew.tryRetire(slept);
+        leastIdleNanos = tasks.isPaused() || tasks.aside() > 0 ? NEEDED_LATER_NANOS : 0;
         return false;
       }
       // A stray interrupt would turn every park into a spin. Shutdown has its own wake.

@@ -1,12 +1,13 @@
 package dev.bobbin.internal.engine;
 
-import dev.bobbin.internal.queue.Walk;
+import dev.bobbin.internal.futures.Futures;
+import dev.bobbin.internal.queue.Place;
 import java.util.Collection;
 import java.util.Iterator;
 import java.util.NoSuchElementException;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,6 +17,9 @@ import org.jspecify.annotations.Nullable;
  * policy that evicts the oldest must not get it just because its thread is slow.
  */
 final class QueueView extends LiveQueue {
+  /** Set before the first task. */
+  UnaryOperator<Runnable> enclose = UnaryOperator.identity();
+
   private final OwnQueueEngine engine;
 
   QueueView(OwnQueueEngine engine) {
@@ -25,8 +29,13 @@ final class QueueView extends LiveQueue {
 
   @Override
   public int size() {
-    long waiting = engine.ledger.held() - engine.crew.sizeWithStarting();
+    long waiting = engine.ledger.held() - served();
     return (int) Math.max(0, Math.min(waiting, Integer.MAX_VALUE));
+  }
+
+  private long served() {
+    int threads = engine.crew.sizeWithStarting();
+    return engine.lanes.hasSides() || engine.isPaused() ? engine.served(threads) : threads;
   }
 
   @Override
@@ -37,39 +46,36 @@ final class QueueView extends LiveQueue {
 
   @Override
   public boolean offer(Runnable task) {
-    return engine.offer(Objects.requireNonNull(task, "task is null"));
+    return engine.offer(enclose.apply(Objects.requireNonNull(task, "task is null")));
   }
 
   @Override
   public boolean offer(Runnable task, long timeout, TimeUnit unit) throws InterruptedException {
-    return offer(task) || engine.offer(task, unit.toNanos(timeout));
+    return offer(task) || engine.offer(enclose.apply(task), unit.toNanos(timeout));
   }
 
   @Override
   public @Nullable Runnable peek() {
-    return walk().next();
+    return shown(search().next());
   }
 
   @Override
   public @Nullable Runnable poll() {
-    return removeFirst(task -> true);
+    return shown(search().remove(task -> true));
   }
 
   @Override
   public boolean remove(@Nullable Object task) {
-    return task != null && removeFirst(task::equals) != null;
+    return task != null && search().remove(queued -> task.equals(shown(queued))) != null;
   }
 
   @Override
   public int drainTo(Collection<? super Runnable> sink, int most) {
     checkSink(sink);
     int drained = 0;
-    Walk walk = walk();
-    for (Runnable task = walk.next(); task != null && drained < most; task = walk.next()) {
-      if (engine.remove(walk.place())) {
-        sink.add(task);
-        drained++;
-      }
+    Search search = search();
+    for (Runnable task; drained < most && (task = search.remove(any -> true)) != null; drained++) {
+      sink.add(Futures.asSubmitted(task));
     }
     return drained;
   }
@@ -79,18 +85,20 @@ final class QueueView extends LiveQueue {
     return new Waiting();
   }
 
-  private @Nullable Runnable removeFirst(Predicate<Runnable> wanted) {
-    return engine.removeFirst(walk(), wanted);
+  private Search search() {
+    return Search.ofWaiting(engine, /* lowestFirst= */ false);
   }
 
-  private Walk walk() {
-    return engine.walkWaiting();
+  private static @Nullable Runnable shown(@Nullable Runnable task) {
+    return task == null ? null : Futures.asSubmitted(task);
   }
+
+  private record Found(Runnable task, Place place) {}
 
   private final class Waiting implements Iterator<Runnable> {
-    private final Walk walk = walk();
-    private @Nullable Runnable upcoming = walk.next();
-    private Walk.@Nullable Place returned;
+    private final Search search = search();
+    private @Nullable Runnable upcoming = search.next();
+    private @Nullable Found returned;
 
     @Override
     public boolean hasNext() {
@@ -103,14 +111,15 @@ final class QueueView extends LiveQueue {
       if (task == null) {
         throw new NoSuchElementException("The queue has no more tasks");
       }
-      returned = walk.place();
-      upcoming = walk.next();
-      return task;
+      returned = new Found(task, search.place());
+      upcoming = search.next();
+      return Futures.asSubmitted(task);
     }
 
     @Override
     public void remove() {
-      engine.remove(checkReturned(returned));
+      Found found = checkReturned(returned);
+      engine.remove(found.task, found.place);
       returned = null;
     }
   }

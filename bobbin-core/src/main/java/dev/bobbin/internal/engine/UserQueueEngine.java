@@ -15,6 +15,7 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.function.IntPredicate;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,7 +53,7 @@ public final class UserQueueEngine extends Engine {
   }
 
   private boolean admit(Runnable task) {
-    if (crew.isShutdown()) {
+    if (crew.refusesCaller()) {
       return false;
     }
     if (crew.size() < crew.limits().core()
@@ -82,7 +83,7 @@ public final class UserQueueEngine extends Engine {
   private boolean keep(Runnable task) {
     // Pairs with UserQueueFeed.next(), which reads the state and then the queue. Without this
     // second read, the last worker could have left an empty queue just before the task went in.
-    if (crew.isShutdown() && withdraw(task)) {
+    if (crew.refusesCaller() && withdraw(task)) {
       crew.tryTerminate();
       return false;
     }
@@ -149,7 +150,9 @@ public final class UserQueueEngine extends Engine {
   @Override
   public int activeCount() {
     return (int)
-        crew.workers().stream().filter(worker -> ((UserQueueFeed) worker.feed()).isBusy()).count();
+        crew.workers().values().stream()
+            .filter(worker -> ((UserQueueFeed) worker.feed()).isBusy())
+            .count();
   }
 
   @Override
@@ -175,7 +178,7 @@ public final class UserQueueEngine extends Engine {
   @Override
   boolean offerInPlaceOfOldest(Runnable task, boolean spareStages) {
     int fruitless = 0;
-    while (fruitless < EVICTION_ATTEMPTS && !crew.isShutdown()) {
+    while (fruitless < EVICTION_ATTEMPTS && !crew.refusesCaller()) {
       Runnable evicted = spareStages ? removeOldestDroppable() : queue.poll();
       Futures.drop(evicted, reporter);
       // Not offer(): the place that was freed is this task's, whoever is blocked.
@@ -197,7 +200,7 @@ public final class UserQueueEngine extends Engine {
   }
 
   @Override
-  public void requireOwnQueue(String feature) {
+  public OwnQueueEngine requireOwnQueue(String feature) {
     throw new UnsupportedOperationException(
         reporter.say(
             "cannot use %s: its queue is a %s. Make the pool with ThreadPool.builder(name)."
@@ -207,6 +210,17 @@ public final class UserQueueEngine extends Engine {
   /** The run state already keeps tasks out: see {@link #keep}. */
   @Override
   void closeQueue() {}
+
+  @Override
+  void closeWhenFinished() {}
+
+  @Override
+  public void resume() {}
+
+  @Override
+  public boolean isQueued(Predicate<Runnable> wanted) {
+    return queue.stream().anyMatch(wanted);
+  }
 
   @Override
   List<Runnable> drainQueue() {

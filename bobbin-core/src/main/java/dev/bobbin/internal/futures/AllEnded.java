@@ -41,8 +41,8 @@ public final class AllEnded {
   }
 
   private static boolean awaitEnd(Future<?> task, long nanos) throws InterruptedException {
-    if (task instanceof Awaitable own) {
-      return own.await(nanos);
+    if (task instanceof TaskFuture<?> own) {
+      return own.awaitEnd(nanos);
     }
     try {
       task.get(nanos, TimeUnit.NANOSECONDS);

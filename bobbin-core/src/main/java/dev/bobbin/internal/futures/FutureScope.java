@@ -2,20 +2,33 @@ package dev.bobbin.internal.futures;
 
 import dev.bobbin.internal.support.Reporter;
 import dev.bobbin.internal.support.Spinner;
+import java.util.function.Consumer;
 
 /** What the futures of one pool share. A scheduler extends it, to save each timer a field. */
 public class FutureScope {
+  /** How a pool's own workers wait for its futures. */
+  public interface WorkerWaits {
+    /** Waits until the future is done. Returns false at once if the caller is not a worker. */
+    boolean await(TaskFuture<?> future) throws InterruptedException;
+  }
+
   public final NestedRuns nestedRuns;
   public final Reporter reporter;
 
   final Spinner spinner;
   final UnreadFailures unread;
+  final Surroundings surroundings;
+  final boolean encloses;
+  final WorkerWaits workerWaits;
 
-  public FutureScope(Reporter reporter) {
+  public FutureScope(Reporter reporter, Surroundings surroundings, WorkerWaits workerWaits) {
     this.nestedRuns = new NestedRuns();
     this.reporter = reporter;
     this.spinner = new Spinner();
     this.unread = new UnreadFailures(reporter);
+    this.surroundings = surroundings;
+    this.encloses = surroundings.context() != null || surroundings.onFailure() != null;
+    this.workerWaits = workerWaits;
   }
 
   /** Makes another face of the same scope. */
@@ -24,10 +37,39 @@ public class FutureScope {
     this.reporter = pool.reporter;
     this.spinner = pool.spinner;
     this.unread = pool.unread;
+    this.surroundings = pool.surroundings;
+    this.encloses = pool.encloses;
+    this.workerWaits = pool.workerWaits;
+  }
+
+  /** Puts a task inside the surroundings, if there are any. A future has done that for its body. */
+  public final Runnable enclose(Runnable task) {
+    return !encloses || task instanceof TaskFuture || task instanceof Enclosed
+        ? task
+        : new Enclosed.OfRunnable(this, null, task);
+  }
+
+  public final boolean hasFailureHandler() {
+    return surroundings.onFailure() != null;
+  }
+
+  /** Gives a failure to the pool's handler, or else to the thread's. Never throws. */
+  public final void report(Throwable failure) {
+    Consumer<? super Throwable> handler = surroundings.onFailure();
+    if (handler == null) {
+      reporter.uncaught(failure);
+      return;
+    }
+    try {
+      handler.accept(failure);
+    } catch (Throwable handlerFailure) {
+      reporter.warn("has an onFailure handler that threw", handlerFailure);
+      reporter.warn("could not give this failure to the onFailure handler", failure);
+    }
   }
 
   /** Logs each failure that nobody has read so far. */
-  public void logUnreadFailures() {
+  public final void logUnreadFailures() {
     unread.logAll();
   }
 }

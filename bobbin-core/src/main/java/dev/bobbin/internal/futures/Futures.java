@@ -1,8 +1,11 @@
 package dev.bobbin.internal.futures;
 
 import dev.bobbin.internal.support.Reporter;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 import org.jspecify.annotations.Nullable;
 
 /** What dropping a task means for whoever waits on it. */
@@ -12,7 +15,7 @@ public final class Futures {
   /** Tells those who wait on a task that it will never run. Never throws. */
   public static void drop(@Nullable Runnable task, Reporter reporter) {
     try {
-      if (task instanceof Future<?> future) {
+      if (task != null && asSubmitted(task) instanceof Future<?> future) {
         future.cancel(false);
       }
     } catch (Throwable failure) {
@@ -20,10 +23,46 @@ public final class Futures {
     }
   }
 
+  /** Undoes {@link FutureScope#enclose}. */
+  public static Runnable asSubmitted(Runnable task) {
+    return task instanceof Enclosed.OfRunnable enclosed ? enclosed.body : task;
+  }
+
+  /** Like {@link #asSubmitted}, and looks inside a future that only carries a task too. */
+  public static Runnable innermost(Runnable task) {
+    return task instanceof TaskFuture<?> future ? future.carried() : asSubmitted(task);
+  }
+
+  /** Returns what a task that has run threw and did not pass on to its worker, or null. */
+  public static @Nullable Throwable failureInside(Runnable task) {
+    if (task instanceof TaskFuture<?> own && own.hasFailed()) {
+      return own.peekFailure();
+    }
+    if (task instanceof Enclosed enclosed && enclosed.reported() != null) {
+      return enclosed.reported();
+    }
+    Runnable inner = innermost(task);
+    if (inner != task) {
+      return failureInside(inner);
+    }
+    return task instanceof FutureTask<?> foreign && foreign.isDone() ? failureOf(foreign) : null;
+  }
+
+  private static @Nullable Throwable failureOf(Future<?> done) {
+    try {
+      done.get();
+      return null;
+    } catch (ExecutionException failed) {
+      return failed.getCause();
+    } catch (CancellationException | InterruptedException noFailure) {
+      return null;
+    }
+  }
+
   /** False for a stage of a {@link CompletableFuture}, which would wait for ever if dropped. */
   public static boolean isDroppable(Runnable task) {
     return task instanceof TaskFuture<?> own
         ? own.isDroppable()
-        : !(task instanceof CompletableFuture.AsynchronousCompletionTask);
+        : !(asSubmitted(task) instanceof CompletableFuture.AsynchronousCompletionTask);
   }
 }

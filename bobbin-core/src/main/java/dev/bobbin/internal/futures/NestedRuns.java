@@ -51,7 +51,7 @@ public final class NestedRuns {
   }
 
   /** Interrupts {@code task} on {@code runner}: now, or when the tasks inside it have returned. */
-  void interrupt(Thread runner, Runnable task) {
+  public void interrupt(Thread runner, Runnable task) {
     innermost.compute(
         runner,
         (thread, level) -> {

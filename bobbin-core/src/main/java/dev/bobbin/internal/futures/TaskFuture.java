@@ -25,16 +25,31 @@ import org.jspecify.annotations.Nullable;
  *     |             |------cancel(true)-&gt; INTERRUPTING --&gt; CANCELLED
  *     '-------------'------cancel-------&gt; CANCELLED
  * </pre>
+ *
+ * <p>A timeout goes the way of {@code cancel(true)}, and ends as FAILED. A task that repeats or
+ * retries goes from its thread back to null.
  */
 public class TaskFuture<T extends @Nullable Object> extends Awaitable implements RunnableFuture<T> {
   private static final VarHandle STATE =
       Handles.field(MethodHandles.lookup(), "state", Object.class);
 
-  private enum End {
+  private enum Kind {
     SUCCEEDED,
     FAILED,
-    INTERRUPTING,
     CANCELLED
+  }
+
+  /**
+   * A final state.
+   *
+   * @param interrupting whether the runner must wait for its interrupt, and so for another state
+   * @param imposed the failure, if it came from outside
+   */
+  private record End(Kind kind, boolean interrupting, @Nullable Object imposed) {
+    static final End SUCCEEDED = new End(Kind.SUCCEEDED, false, null);
+    static final End FAILED = new End(Kind.FAILED, false, null);
+    static final End CANCELLED = new End(Kind.CANCELLED, false, null);
+    static final End INTERRUPTING = new End(Kind.CANCELLED, true, null);
   }
 
   private volatile @Nullable Object state;
@@ -48,12 +63,14 @@ public class TaskFuture<T extends @Nullable Object> extends Awaitable implements
 
   public TaskFuture(FutureScope scope, Callable<T> body) {
     super(scope);
-    callable = Objects.requireNonNull(body, "task is null");
+    Objects.requireNonNull(body, "task is null");
+    callable = scope.encloses ? new Enclosed.OfCallable<>(scope, this, body) : body;
   }
 
   public TaskFuture(FutureScope scope, Runnable body, @Nullable T result) {
     super(scope);
-    runnable = Objects.requireNonNull(body, "task is null");
+    Objects.requireNonNull(body, "task is null");
+    runnable = scope.encloses ? new Enclosed.OfRunnable(scope, this, body) : body;
     outcome = result;
   }
 
@@ -66,7 +83,8 @@ public class TaskFuture<T extends @Nullable Object> extends Awaitable implements
    * Runs the body, unless the task has been claimed.
    *
    * @param again whether a body that returns leaves the task unclaimed, and not succeeded
-   * @return whether it did so
+   * @return whether it left the task unclaimed, for that reason or to {@linkplain #triesAgain try
+   *     again}
    */
   protected final boolean runBody(boolean again) {
     // Read before the claim: from then on, a cancel may clear them.
@@ -83,6 +101,9 @@ public class TaskFuture<T extends @Nullable Object> extends Awaitable implements
         Objects.requireNonNull(runnableBody).run();
       }
     } catch (Throwable thrown) {
+      if (triesAgain() && STATE.compareAndSet(this, (Object) runner, (Object) null)) {
+        return true;
+      }
       fail(runner, thrown);
       return false;
     }
@@ -96,8 +117,20 @@ public class TaskFuture<T extends @Nullable Object> extends Awaitable implements
   /** Called on the running thread once the task has failed. */
   protected void failed() {}
 
-  /** Called on the cancelling thread, before any reader is told. */
-  protected void cancelled() {}
+  /**
+   * Called on the thread that cancels the task or fails it from outside, before readers are told.
+   */
+  protected void endedFromOutside() {}
+
+  /** Asked on the running thread when the body has thrown. */
+  protected boolean triesAgain() {
+    return false;
+  }
+
+  /** Returns the task that its submitter knows, if this future only carries that. */
+  public Runnable carried() {
+    return this;
+  }
 
   /** See {@link Futures#isDroppable}. */
   public boolean isDroppable() {
@@ -111,7 +144,7 @@ public class TaskFuture<T extends @Nullable Object> extends Awaitable implements
   private void fail(Thread runner, Throwable thrown) {
     UnreadFailures.Failure failure = null;
     try {
-      failure = scope.unread.watch(this, thrown);
+      failure = watch(thrown);
     } finally {
       // The future must end even if the heap has no room left to watch it.
       outcome = failure == null ? thrown : failure;
@@ -124,6 +157,10 @@ public class TaskFuture<T extends @Nullable Object> extends Awaitable implements
     }
   }
 
+  private UnreadFailures.@Nullable Failure watch(Throwable failure) {
+    return scope.hasFailureHandler() ? null : scope.unread.watch(this, failure);
+  }
+
   /** Returns false if the task was cancelled while it ran. */
   private boolean end(Thread runner, End end) {
     callable = null;
@@ -133,8 +170,8 @@ public class TaskFuture<T extends @Nullable Object> extends Awaitable implements
       return true;
     }
     outcome = null;
-    // Pairs with cancel(). If the runner left now, the interrupt could hit its next task.
-    while (state == End.INTERRUPTING) {
+    // Pairs with impose(). If the runner left now, the interrupt could hit its next task.
+    while (state instanceof End imposed && imposed.interrupting) {
       Thread.yield();
     }
     return false;
@@ -142,34 +179,55 @@ public class TaskFuture<T extends @Nullable Object> extends Awaitable implements
 
   @Override
   public final boolean cancel(boolean mayInterruptIfRunning) {
+    return impose(mayInterruptIfRunning ? End.INTERRUPTING : End.CANCELLED, End.CANCELLED);
+  }
+
+  /** Fails the task, unless it has ended, and interrupts its body if that is running. */
+  protected final void failFromOutside(Throwable cause) {
+    UnreadFailures.Failure watched = watch(cause);
+    Object failure = watched == null ? cause : watched;
+    if (!impose(new End(Kind.FAILED, true, failure), new End(Kind.FAILED, false, failure))
+        && watched != null) {
+      watched.read();
+    }
+  }
+
+  private boolean impose(End ifRunning, End end) {
+    Object body = callable;
     Object before;
-    boolean interrupts;
+    End first;
     do {
       before = state;
       if (before instanceof End) {
         return false;
       }
-      interrupts = mayInterruptIfRunning && before != null;
-    } while (!STATE.compareAndSet(
-        this, before, (Object) (interrupts ? End.INTERRUPTING : End.CANCELLED)));
+      first = before == null ? end : ifRunning;
+    } while (!STATE.compareAndSet(this, before, (Object) first));
     callable = null;
     runnable = null;
     outcome = null;
     try {
-      if (interrupts && before instanceof Thread runner) {
+      if (first.interrupting && before instanceof Thread runner) {
         scope.nestedRuns.interrupt(runner, this);
       }
     } finally {
-      if (interrupts) {
-        state = End.CANCELLED;
+      if (first.interrupting) {
+        state = end;
       }
-      try {
-        cancelled();
-      } finally {
-        announce();
-      }
+      settle(body, end);
     }
     return true;
+  }
+
+  private void settle(@Nullable Object body, End end) {
+    try {
+      endedFromOutside();
+      if (end.imposed instanceof Throwable unwatched && body instanceof Enclosed enclosed) {
+        enclosed.reportInContext(unwatched);
+      }
+    } finally {
+      announce();
+    }
   }
 
   @Override
@@ -179,14 +237,13 @@ public class TaskFuture<T extends @Nullable Object> extends Awaitable implements
 
   @Override
   public final boolean isCancelled() {
-    Object now = state;
-    return now == End.CANCELLED || now == End.INTERRUPTING;
+    return state instanceof End end && end.kind == Kind.CANCELLED;
   }
 
   @Override
   public final T get() throws InterruptedException, ExecutionException {
     if (state != End.SUCCEEDED) {
-      await(Deadline.FOREVER);
+      awaitEnd(Deadline.FOREVER);
       throwUnlessSucceeded();
     }
     return result();
@@ -195,15 +252,20 @@ public class TaskFuture<T extends @Nullable Object> extends Awaitable implements
   @Override
   public final T get(long timeout, TimeUnit unit)
       throws InterruptedException, ExecutionException, TimeoutException {
-    if (!await(unit.toNanos(timeout))) {
+    if (!awaitEnd(unit.toNanos(timeout))) {
       throw new TimeoutException("The task did not end within " + timeout + " " + unit);
     }
     throwUnlessSucceeded();
     return result();
   }
 
+  /** Waits without reading the outcome. Returns false if the time ran out first. */
+  public final boolean awaitEnd(long nanos) throws InterruptedException {
+    return isDone() || (nanos == Deadline.FOREVER && scope.workerWaits.await(this)) || await(nanos);
+  }
+
   private void throwUnlessSucceeded() throws ExecutionException {
-    if (state == End.FAILED) {
+    if (hasFailed()) {
       throw new ExecutionException(readFailure());
     }
     if (state != End.SUCCEEDED) {
@@ -211,27 +273,51 @@ public class TaskFuture<T extends @Nullable Object> extends Awaitable implements
     }
   }
 
-  /** Whether the task has left the queued state. Only a periodic task comes back to it. */
-  protected final boolean isClaimed() {
+  /** Whether the task has left the queued state. Only one that repeats or retries comes back. */
+  public final boolean isClaimed() {
     return state != null;
   }
 
-  protected final boolean hasSucceeded() {
+  /** Returns the thread that is running the body, or null if none is or the task has ended. */
+  public final @Nullable Thread runner() {
+    return state instanceof Thread runner ? runner : null;
+  }
+
+  public final boolean hasSucceeded() {
     return state == End.SUCCEEDED;
+  }
+
+  protected final boolean wasFailedFromOutside() {
+    return state instanceof End end && end.imposed != null;
+  }
+
+  public final boolean hasFailed() {
+    return state instanceof End end && end.kind == Kind.FAILED;
   }
 
   /** Returns the result of a task that has succeeded. */
   @SuppressWarnings({"unchecked", "NullAway"}) // The outcome is null only where T allows it.
-  protected final T result() {
+  public final T result() {
     return (T) outcome;
   }
 
   /** Returns why a task that is done has no result. A failure then counts as read. */
-  protected final Throwable readFailure() {
-    if (state == End.FAILED) {
-      return outcome instanceof UnreadFailures.Failure watched
-          ? watched.read()
-          : (Throwable) Objects.requireNonNull(outcome);
+  public final Throwable readFailure() {
+    return failure(/* read= */ true);
+  }
+
+  /** Like {@link #readFailure}, but the failure is still logged if nobody else reads it. */
+  public final Throwable peekFailure() {
+    return failure(/* read= */ false);
+  }
+
+  private Throwable failure(boolean read) {
+    if (state instanceof End end && end.kind == Kind.FAILED) {
+      Object failure = end.imposed == null ? outcome : end.imposed;
+      if (failure instanceof UnreadFailures.Failure watched) {
+        return read ? watched.read() : watched.cause;
+      }
+      return (Throwable) Objects.requireNonNull(failure);
     }
     try {
       return cancellation();

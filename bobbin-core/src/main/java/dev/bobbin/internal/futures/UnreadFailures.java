@@ -42,7 +42,7 @@ final class UnreadFailures {
 
   /** What a task threw. */
   static final class Failure {
-    private final Throwable cause;
+    final Throwable cause;
     private final Watch watch;
 
     private Failure(Throwable cause, Watch watch) {

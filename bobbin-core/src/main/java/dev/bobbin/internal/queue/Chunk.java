@@ -43,6 +43,9 @@ final class Chunk {
   }
 
   boolean fill(int slot, Object task) {
+    if (task == Mark.REMOVED) {
+      expectRemoval();
+    }
     return SLOTS.compareAndSet(slots, slot, (Object) null, task);
   }
 
@@ -51,11 +54,15 @@ final class Chunk {
   }
 
   boolean remove(int slot, Object task) {
+    expectRemoval();
+    return SLOTS.compareAndSet(slots, slot, task, (Object) Mark.REMOVED);
+  }
+
+  private void expectRemoval() {
     // Pairs with takenFromSpentChunk(). Set after the mark, a removal could be counted as a take.
     if (!mayHaveRemovals) {
       mayHaveRemovals = true;
     }
-    return SLOTS.compareAndSet(slots, slot, task, (Object) Mark.REMOVED);
   }
 
   void replaceNext(@Nullable Chunk expected, Chunk replacement) {

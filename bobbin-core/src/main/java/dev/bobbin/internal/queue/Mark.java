@@ -6,7 +6,9 @@ import org.jspecify.annotations.Nullable;
 enum Mark {
   /** A worker took the task that was here. */
   TAKEN,
-  /** The task that was here was withdrawn before any worker took it. */
+  /**
+   * The task that was here was withdrawn before any worker took it, or the slot is only reserved.
+   */
   REMOVED,
   /** The queue ends here. */
   CLOSED;

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * <pre>
  *   empty --offer--&gt; task --poll----&gt; TAKEN
  *     |                '----remove--&gt; REMOVED
+ *     |----reserve------------------&gt; REMOVED
  *     '----close--&gt; CLOSED
  * </pre>
  *
@@ -50,6 +51,7 @@ public final class TaskQueue {
   private final AtomicLong removed = new AtomicLong();
   private volatile Chunk head;
   private volatile Chunk tail;
+  private volatile boolean heldBack;
 
   public TaskQueue(int chunkSize) {
     head = new Chunk(0, chunkSize);
@@ -59,19 +61,39 @@ public final class TaskQueue {
   /**
    * Appends a task unless {@code limit} tasks have been appended since the queue was made.
    *
+   * @param place if not null, is set to where the task went
    * @return the number of tasks appended before this one, or {@link #FULL} or {@link #CLOSED}
    */
-  public long offer(Runnable task, long limit) {
-    return append(task, limit);
+  public long offer(Runnable task, long limit, @Nullable Place place) {
+    return append(task, limit, place);
   }
 
-  private long append(Object task, long limit) {
+  public long offer(Runnable task, long limit) {
+    return append(task, limit, null);
+  }
+
+  /** Like {@link #offer}, for a task that counts as appended here and is kept elsewhere. */
+  public long reserve(long limit) {
+    return append(Mark.REMOVED, limit, null);
+  }
+
+  /** Counts the task of a reservation as removed. */
+  public void cancelReservation() {
+    removed.incrementAndGet();
+  }
+
+  private long append(Object task, long limit, @Nullable Place place) {
     while (true) {
       Chunk chunk = tail;
       int slot = chunk.clamp(tailHint.getOpaque() - chunk.base);
       for (; slot < chunk.size(); slot++) {
         long position = chunk.base + slot;
         if (position < limit && chunk.fill(slot, task)) {
+          if (place != null) {
+            place.queue = this;
+            place.chunk = chunk;
+            place.slot = slot;
+          }
           try {
             tailHint.setOpaque(task == Mark.CLOSED ? position : position + 1);
           } catch (StackOverflowError overflow) {
@@ -93,7 +115,19 @@ public final class TaskQueue {
 
   /** Refuses all later offers. The tasks in the queue stay. */
   public void close() {
-    append(Mark.CLOSED, Long.MAX_VALUE);
+    append(Mark.CLOSED, Long.MAX_VALUE, null);
+  }
+
+  /**
+   * Closes the queue unless more than this many tasks were appended. Returns whether it is closed.
+   */
+  public boolean closeUnlessPast(long appended) {
+    return append(Mark.CLOSED, appended + 1, null) != FULL;
+  }
+
+  /** While set, {@link #poll} and {@link #hasWork} see no task. */
+  public void holdBack(boolean hold) {
+    heldBack = hold;
   }
 
   /**
@@ -149,6 +183,21 @@ public final class TaskQueue {
     return removed.get();
   }
 
+  /** Returns the number of tasks ever taken by {@link #poll}. */
+  public long taken() {
+    Chunk chunk = head;
+    return chunk.takenBefore + chunk.spentPrefix().taken();
+  }
+
+  /** Lets go of every chunk that removals have emptied. */
+  public void sweep() {
+    try {
+      walk(Long.MAX_VALUE).next();
+    } catch (OutOfMemoryError heapFull) {
+      // The caller is in the middle of something that matters more.
+    }
+  }
+
   /**
    * Starts a walk over the queued tasks.
    *
@@ -164,28 +213,36 @@ public final class TaskQueue {
     while (true) {
       Chunk chunk = head;
       long from = bookmark == null ? 0 : bookmark.getOpaque();
-      int slot = chunk.clamp(Math.max(from, headHint.getOpaque()) - chunk.base);
-      for (; slot < chunk.size(); slot++) {
+      int start = chunk.clamp(Math.max(from, headHint.getOpaque()) - chunk.base);
+      for (int slot = start; slot < chunk.size(); slot++) {
         Object content = chunk.get(slot);
         if (Mark.isSpent(content)) {
           continue;
         }
-        if (bookmark == null || content == null || content == Mark.CLOSED) {
-          return content;
-        }
-        if (!chunk.take(slot, content)) {
-          return LOST_RACE;
-        }
-        bookmark.setOpaque(chunk.base + slot + 1);
-        if (slot % HEAD_HINT_STRIDE == 0) {
+        if (slot - start >= HEAD_HINT_STRIDE) {
           headHint.setOpaque(chunk.base + slot);
         }
-        return content;
+        if (content == null || content == Mark.CLOSED) {
+          return content;
+        }
+        // Read after the slot, so that no task offered after holdBack() can be taken.
+        return heldBack ? null : bookmark == null ? content : take(chunk, slot, content, bookmark);
       }
       if (!advanceHead(chunk)) {
         return null;
       }
     }
+  }
+
+  private Object take(Chunk chunk, int slot, Object task, PaddedLong bookmark) {
+    if (!chunk.take(slot, task)) {
+      return LOST_RACE;
+    }
+    bookmark.setOpaque(chunk.base + slot + 1);
+    if (slot % HEAD_HINT_STRIDE == 0) {
+      headHint.setOpaque(chunk.base + slot);
+    }
+    return task;
   }
 
   private void advanceTail(Chunk full) {

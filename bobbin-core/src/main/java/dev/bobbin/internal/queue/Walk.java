@@ -1,6 +1,5 @@
 package dev.bobbin.internal.queue;
 
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,18 +41,13 @@ public final class Walk {
     return null;
   }
 
-  /** Returns the next task that is wanted, or null at the end of the queue. */
-  public @Nullable Runnable find(Predicate<Runnable> wanted) {
-    Runnable task;
-    do {
-      task = next();
-    } while (task != null && !wanted.test(task));
-    return task;
-  }
-
   /** Returns where the task last returned by {@link #next} stands, for removing it later. */
   public Place place() {
-    return new Place(queue, chunk, nextSlot - 1);
+    Place place = new Place();
+    place.queue = queue;
+    place.chunk = chunk;
+    place.slot = nextSlot - 1;
+    return place;
   }
 
   private boolean enterNextChunk() {
@@ -88,24 +82,5 @@ public final class Walk {
       return true;
     }
     return false;
-  }
-
-  /** The slot in which a walk found a task. */
-  public static final class Place {
-    private final TaskQueue queue;
-    private final Chunk chunk;
-    private final int slot;
-
-    private Place(TaskQueue queue, Chunk chunk, int slot) {
-      this.queue = queue;
-      this.chunk = chunk;
-      this.slot = slot;
-    }
-
-    /** Removes the task. Returns false if another thread took or removed it first. */
-    public boolean remove() {
-      Object task = chunk.get(slot);
-      return task != null && !Mark.isSpent(task) && queue.remove(chunk, slot, task);
-    }
   }
 }

@@ -22,7 +22,7 @@ public final class PeriodicTimer extends Timer<@Nullable Void> {
       try {
         body.run();
       } catch (Throwable failure) {
-        timers.reporter.uncaught(failure);
+        timers.report(failure);
       }
     };
   }

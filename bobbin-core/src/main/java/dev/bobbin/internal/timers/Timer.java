@@ -56,9 +56,14 @@ public class Timer<T extends @Nullable Object> extends TaskFuture<T>
 
       /** The body may be the future that somebody does wait on. */
       @Override
-      protected void cancelled() {
-        super.cancelled();
+      protected void endedFromOutside() {
+        super.endedFromOutside();
         Futures.drop(body, timers.reporter);
+      }
+
+      @Override
+      public Runnable carried() {
+        return body;
       }
 
       @Override
@@ -92,11 +97,13 @@ public class Timer<T extends @Nullable Object> extends TaskFuture<T>
   }
 
   final void reportFailure() {
-    timers().reporter.uncaught(readFailure());
+    if (!timers().hasFailureHandler()) {
+      timers().report(readFailure());
+    }
   }
 
   @Override
-  protected void cancelled() {
+  protected void endedFromOutside() {
     timers().forget(this);
   }
 

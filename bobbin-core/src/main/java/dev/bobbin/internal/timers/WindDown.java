@@ -109,20 +109,36 @@ public final class WindDown {
     return finished;
   }
 
+  /** Refuses new tasks, and cancels the timers that are not due. Returns those. */
+  public List<Runnable> cancelPending() {
+    periodicRunAfterShutdown = false;
+    engine.refuseNewTasks();
+    timers.fireDue();
+    List<Timer<?>> pending = takePending();
+    pending.forEach(Timers::drop);
+    return pending.stream().map(Timer::face).toList();
+  }
+
   /** Returns every task that has not started, due ones first. */
   public List<Runnable> shutdownNow() {
     engine.refuseNewTasks();
-    List<Timer<?>> pending =
-        timers.controlled(
-            () -> {
-              closed = true;
-              timetable.withdrawCredit();
-              return timetable.timers().stream().filter(timers::remove).toList();
-            });
+    List<Timer<?>> pending = takePending();
     timers.dueQueue();
     List<Runnable> unstarted = new ArrayList<>(engine.shutdownNow());
-    pending.stream().sorted(Timer.BY_DEADLINE).forEach(timer -> unstarted.add(timer.face()));
+    pending.forEach(timer -> unstarted.add(timer.face()));
     thread.wake();
     return unstarted;
+  }
+
+  private List<Timer<?>> takePending() {
+    return timers.controlled(
+        () -> {
+          closed = true;
+          timetable.withdrawCredit();
+          return timetable.timers().stream()
+              .filter(timers::remove)
+              .sorted(Timer.BY_DEADLINE)
+              .toList();
+        });
   }
 }

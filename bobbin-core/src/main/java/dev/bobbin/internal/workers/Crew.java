@@ -3,7 +3,6 @@ package dev.bobbin.internal.workers;
 import dev.bobbin.internal.support.Deadline;
 import dev.bobbin.internal.support.Headroom;
 import dev.bobbin.internal.support.Reporter;
-import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -44,6 +43,7 @@ public final class Crew {
 
   private volatile int sizeWithStarting;
   private volatile boolean keepsOneThread;
+  private volatile boolean takesFollowUps;
   private volatile int largestSize;
   private volatile RunState state = RunState.RUNNING;
   private volatile Limits limits;
@@ -81,8 +81,8 @@ public final class Crew {
     return largestSize;
   }
 
-  public Collection<Worker> workers() {
-    return Collections.unmodifiableCollection(workers.values());
+  public Map<Thread, Worker> workers() {
+    return Collections.unmodifiableMap(workers);
   }
 
   /** Returns the worker that is calling, or null if the caller is not a thread of this pool. */
@@ -174,7 +174,7 @@ public final class Crew {
   }
 
   private boolean mayStart(@Nullable Runnable firstTask) {
-    return state == RunState.RUNNING
+    return !refusesCaller()
         || (state == RunState.DRAINING && firstTask == null && !backlog.isDrained());
   }
 
@@ -331,6 +331,20 @@ public final class Crew {
 
   public boolean isShutdown() {
     return state != RunState.RUNNING;
+  }
+
+  /** Whether a task from the calling thread comes too late. */
+  public boolean refusesCaller() {
+    return isShutdown() && !(takesFollowUps && !isStopping() && currentWorker() != null);
+  }
+
+  public boolean takesFollowUps() {
+    return takesFollowUps;
+  }
+
+  /** Says whether the workers may still submit tasks after shutdown. */
+  public void takeFollowUps(boolean take) {
+    takesFollowUps = take;
   }
 
   public boolean isStopping() {

@@ -15,6 +15,7 @@ public final class Worker implements Runnable {
   private final Hooks hooks;
   private final Reporter reporter;
   private final Feed feed;
+  private final CurrentTask current = new CurrentTask();
   private @Nullable Runnable firstTask;
 
   // Guarded by the lock of the crew.
@@ -31,6 +32,11 @@ public final class Worker implements Runnable {
 
   public Feed feed() {
     return feed;
+  }
+
+  /** Returns the task that it is running, as it was queued. Any thread may call this. */
+  public @Nullable Runnable currentTask() {
+    return current.get();
   }
 
   @Override
@@ -106,11 +112,13 @@ public final class Worker implements Runnable {
       return;
     }
     Throwable failure = null;
+    current.set(task);
     try {
       task.run();
     } catch (Throwable thrown) {
       failure = thrown;
     }
+    current.clear();
     try {
       hooks.afterExecute(task, failure);
     } catch (Throwable hookFailure) {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.bobbin.internal.engine.OwnQueueEngine;
 import dev.bobbin.internal.futures.FutureScope;
+import dev.bobbin.internal.futures.Surroundings;
 import dev.bobbin.internal.support.Reporter;
 import dev.bobbin.internal.workers.Limits;
 import java.util.ArrayList;
@@ -107,6 +108,10 @@ class WheelTest {
     Reporter reporter = new Reporter("wheel");
     Limits limits = new Limits(1, 1, 0, 0, 1, false, true);
     OwnQueueEngine engine = new OwnQueueEngine(limits, body -> null, null, reporter);
-    return new Timers("wheel", engine, TimerOptions.DEFAULTS, new FutureScope(reporter));
+    return new Timers(
+        "wheel",
+        engine,
+        TimerOptions.DEFAULTS,
+        new FutureScope(reporter, Surroundings.NONE, future -> false));
   }
 }

@@ -1,0 +1,99 @@
+package dev.bobbin;
+
+import dev.bobbin.internal.control.Alarms;
+import dev.bobbin.internal.control.Controls;
+import dev.bobbin.internal.engine.OwnQueueEngine;
+import dev.bobbin.internal.support.Deadline;
+import dev.bobbin.internal.workers.PoolThreadFactory;
+import java.time.Duration;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ThreadFactory;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** The parts of a pool that exist only once they are used. */
+final class Features {
+  /** More than one, so that a callback that blocks does not hold up every other timeout. */
+  private static final int MOST_ALARM_THREADS = 4;
+
+  private static final Duration ALARM_KEEP_ALIVE = Duration.ofSeconds(1);
+
+  final boolean helps;
+
+  private final ThreadPool pool;
+  private final ThreadFactory alarmThreads;
+  private volatile @Nullable Controls controls;
+  private volatile @Nullable Stop stop;
+
+  Features(ThreadPool pool, String name, boolean helps) {
+    this.pool = pool;
+    this.helps = helps;
+    // Now, so that the threads owe nothing to the submitter who first needs one.
+    this.alarmThreads = new PoolThreadFactory(name + "-alarm");
+  }
+
+  /** Refuses the feature if the pool runs on a user's queue. */
+  Controls controls(String feature) {
+    Controls made = controls;
+    return made == null ? makeControls(pool.engine.requireOwnQueue(feature)) : made;
+  }
+
+  private synchronized Controls makeControls(OwnQueueEngine engine) {
+    Controls made = controls;
+    if (made == null) {
+      Alarms alarms = new Alarms(this::newAlarmScheduler);
+      made = new Controls(engine, pool.futures, alarms, task -> ended(task, null), helps);
+      controls = made;
+    }
+    return made;
+  }
+
+  private ScheduledExecutorService newAlarmScheduler() {
+    boolean keepsThreads = pool.getCorePoolSize() > 0 && !pool.allowsCoreThreadTimeOut();
+    SchedulerBuilder builder =
+        Scheduler.builder(pool.name() + "-alarm")
+            .threads(keepsThreads && !pool.isShutdown() ? 1 : 0, MOST_ALARM_THREADS)
+            .keepAlive(ALARM_KEEP_ALIVE)
+            .maxPendingTimers(Integer.MAX_VALUE)
+            .queueCapacity(Integer.MAX_VALUE)
+            .threadFactory(
+                body -> {
+                  Thread thread = alarmThreads.newThread(body);
+                  thread.setDaemon(true);
+                  return thread;
+                });
+    LongSupplier time = pool.timeSource();
+    return (time == null ? builder : builder.timeSource(time)).build();
+  }
+
+  /** Callers that overlap share their books. */
+  StopReport stop(Deadline deadline, boolean finishQueue) {
+    Stop current;
+    synchronized (this) {
+      current = stop;
+      if (current == null) {
+        current = new Stop(pool);
+        stop = current;
+      }
+    }
+    try {
+      return current.run(deadline, finishQueue);
+    } finally {
+      stop = null;
+    }
+  }
+
+  void ended(Runnable task, @Nullable Throwable failure) {
+    Stop current = stop;
+    if (current != null) {
+      current.ended(task, failure);
+    }
+  }
+
+  void terminated() {
+    Controls made = controls;
+    if (made != null) {
+      made.alarms.release();
+    }
+  }
+}

@@ -1,0 +1,49 @@
+package dev.bobbin;
+
+import dev.bobbin.internal.bulk.Mapping;
+import dev.bobbin.internal.support.Reporter;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The first failure in a {@link ThreadPool#map}. Its cause is what the function threw, or a {@link
+ * java.util.concurrent.CancellationException} if the pool dropped the item.
+ */
+public final class ItemFailedException extends RuntimeException {
+  private static final long serialVersionUID = 1;
+
+  /** An item may be a whole document. */
+  private static final int MOST_LETTERS = 200;
+
+  private final transient @Nullable Object item;
+  private final long index;
+
+  ItemFailedException(Reporter reporter, Mapping.Failure failure) {
+    super(
+        reporter.say(
+            "failed on item %s, %s: %s"
+                .formatted(failure.index(), describe(failure.input()), failure.cause())),
+        failure.cause());
+    this.item = failure.input();
+    this.index = failure.index();
+  }
+
+  /** Returns the item that failed. */
+  public @Nullable Object item() {
+    return item;
+  }
+
+  /** Returns its position in the input, from 0. */
+  public long index() {
+    return index;
+  }
+
+  private static String describe(@Nullable Object item) {
+    try {
+      String text = String.valueOf(item);
+      return Reporter.quote(
+          text.length() <= MOST_LETTERS ? text : text.substring(0, MOST_LETTERS) + "...");
+    } catch (RuntimeException broken) {
+      return "whose toString() throws";
+    }
+  }
+}

@@ -1,0 +1,34 @@
+package dev.bobbin;
+
+import dev.bobbin.internal.control.Keys;
+
+/** A live view of the tasks of one key in one pool. Made by {@link ThreadPool#tasksOf}. */
+public final class KeyedTasks {
+  private final Keys keys;
+  private final Object key;
+
+  KeyedTasks(Keys keys, Object key) {
+    this.keys = keys;
+    this.key = key;
+  }
+
+  /** Returns how many are waiting, running or backing off. */
+  public int count() {
+    return keys.count(key);
+  }
+
+  /** Cancels them all, interrupts the one that is running, and returns how many there were. */
+  public int cancel() {
+    return keys.cancel(key);
+  }
+
+  /** Whether the key refuses tasks: see {@link TaskBuilder#haltKeyOnFailure}. */
+  public boolean isHalted() {
+    return keys.isHalted(key);
+  }
+
+  /** Has a halted key accept tasks again. */
+  public void resume() {
+    keys.resume(key);
+  }
+}

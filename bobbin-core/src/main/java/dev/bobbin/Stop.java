@@ -1,0 +1,177 @@
+package dev.bobbin;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import dev.bobbin.internal.futures.Futures;
+import dev.bobbin.internal.support.Deadline;
+import dev.bobbin.internal.support.Reporter;
+import dev.bobbin.internal.workers.Crew;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.Future;
+import org.jspecify.annotations.Nullable;
+
+/** Stops one pool within a grace period, and keeps the books for its {@link StopReport}. */
+final class Stop {
+  /** Ample for a task that heeds its interrupt to return, and short enough to count as prompt. */
+  private static final long AFTER_INTERRUPT_NANOS = MILLISECONDS.toNanos(250);
+
+  private final ThreadPool pool;
+  private final Crew crew;
+
+  // Guarded by this object's monitor.
+  private long finished;
+  private final List<Throwable> failed = new ArrayList<>();
+  private final List<Runnable> cancelled = new ArrayList<>();
+  private final List<Runnable> handedBack = new ArrayList<>();
+
+  /** Futures whose end can be met more than once. */
+  private final Set<Runnable> booked = Collections.newSetFromMap(new IdentityHashMap<>());
+
+  /** For each thread, the task that was interrupted at the deadline. */
+  private final Map<Thread, Runnable> cutShort = new HashMap<>();
+
+  Stop(ThreadPool pool) {
+    this.pool = pool;
+    this.crew = pool.engine.crew();
+  }
+
+  static long nanos(Duration grace) {
+    if (Objects.requireNonNull(grace, "grace is null").isNegative()) {
+      throw new IllegalArgumentException("grace: " + grace + " is negative");
+    }
+    return NANOSECONDS.convert(grace);
+  }
+
+  /** Waits until the pool ends. An interrupt drops the queue, as nobody could be handed it. */
+  static void awaitForClose(ThreadPool pool) {
+    boolean interrupted = false;
+    while (!pool.isTerminated()) {
+      try {
+        pool.awaitTermination(Deadline.FOREVER, NANOSECONDS);
+      } catch (InterruptedException interrupt) {
+        interrupted = true;
+        Reporter reporter = pool.engine.reporter();
+        List<Runnable> tasks = pool.shutdownNow();
+        tasks.forEach(task -> Futures.drop(task, reporter));
+        if (!tasks.isEmpty()) {
+          reporter.warn("dropped " + tasks.size() + " tasks: close() was interrupted", null);
+        }
+      }
+    }
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  StopReport run(Deadline deadline, boolean finishQueue) {
+    crew.takeFollowUps(finishQueue);
+    pool.cancelPendingTimers().forEach(timer -> ended(timer, null));
+    if (!finishQueue) {
+      drop(pool.engine.takeBacklog());
+    }
+    pool.shutdown();
+    boolean inTime = awaitEnd(deadline.nanosLeft());
+    if (!inTime) {
+      // The queue first, or each interrupt would free a thread for a task about to be cancelled.
+      drop(pool.engine.takeBacklog());
+      cancelRunning();
+      drop(pool.shutdownNow());
+      boolean interrupted = Thread.interrupted();
+      awaitEnd(AFTER_INTERRUPT_NANOS);
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
+    }
+    return report(inTime);
+  }
+
+  /** Books a task that a worker is done with, or that has been ended from outside. */
+  void ended(Runnable queued, @Nullable Throwable thrown) {
+    Runnable task = Futures.innermost(queued);
+    Throwable failure = thrown == null ? Futures.failureInside(queued) : thrown;
+    boolean wasCancelled = isCancelled(queued) || isCancelled(task);
+    // One that is not done will be retried. A future of CompletableFuture's never is.
+    boolean toBeRetried = task instanceof Task<?> future && !future.isDone();
+    synchronized (this) {
+      if (cutShort.remove(Thread.currentThread(), queued) || (toBeRetried && failure == null)) {
+        return;
+      }
+      if (wasCancelled) {
+        bookCancelled(task);
+      } else if (failure == null) {
+        finished++;
+      } else if (!(task instanceof Future) || booked.add(task)) {
+        failed.add(failure);
+      }
+    }
+  }
+
+  private static boolean isCancelled(Runnable task) {
+    return task instanceof Future<?> future && future.isCancelled();
+  }
+
+  private synchronized void bookCancelled(Runnable task) {
+    if (!(task instanceof Future) || booked.add(task)) {
+      cancelled.add(task);
+    }
+  }
+
+  private void drop(List<Runnable> unstarted) {
+    for (Runnable task : unstarted) {
+      if (Futures.isDroppable(task)) {
+        bookCancelled(Futures.innermost(task));
+        Futures.drop(task, pool.engine.reporter());
+      } else {
+        synchronized (this) {
+          handedBack.add(task);
+        }
+      }
+    }
+  }
+
+  private void cancelRunning() {
+    Map<Thread, Runnable> running;
+    synchronized (this) {
+      running = running();
+      // A worker that has just ended its task waits for this monitor to book it.
+      running
+          .values()
+          .removeIf(task -> Futures.innermost(task) instanceof Future<?> own && own.isDone());
+      cutShort.putAll(running);
+      running.values().forEach(task -> bookCancelled(Futures.innermost(task)));
+    }
+    running.values().forEach(task -> Futures.drop(task, pool.engine.reporter()));
+  }
+
+  private Map<Thread, Runnable> running() {
+    Map<Thread, Runnable> running = new HashMap<>();
+    crew.workers()
+        .forEach((thread, worker) -> running.compute(thread, (key, none) -> worker.currentTask()));
+    return running;
+  }
+
+  /** An interrupt ends the wait and stays set. */
+  private boolean awaitEnd(long nanos) {
+    try {
+      return crew.awaitTermination(nanos, NANOSECONDS);
+    } catch (InterruptedException interrupt) {
+      Thread.currentThread().interrupt();
+      return false;
+    }
+  }
+
+  private synchronized StopReport report(boolean endedInTime) {
+    Map<Thread, List<StackTraceElement>> stuck = new HashMap<>();
+    running().keySet().forEach(thread -> stuck.put(thread, List.of(thread.getStackTrace())));
+    return new StopReport(pool.name(), endedInTime, finished, failed, cancelled, handedBack, stuck);
+  }
+}

@@ -1,0 +1,64 @@
+package dev.bobbin.internal.bulk;
+
+import dev.bobbin.internal.futures.FutureScope;
+import dev.bobbin.internal.futures.TaskFuture;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+
+/** One item of a {@link Mapping}, and the future of its result. */
+final class Item<R extends @Nullable Object> extends TaskFuture<R> {
+  final @Nullable Object input;
+  final long index;
+
+  // Its neighbours among those in flight. Only the caller's thread uses these.
+  @Nullable Item<R> older;
+  @Nullable Item<R> newer;
+
+  /** Its link in a list of those that have finished. */
+  @Nullable Item<R> nextFinished;
+
+  /** Unlike the future's state, this outlasts a cancel. */
+  volatile boolean running;
+
+  private final Mapping<?, R> mapping;
+
+  Item(
+      Mapping<?, R> mapping,
+      FutureScope scope,
+      Callable<R> body,
+      @Nullable Object input,
+      long index) {
+    super(scope, body);
+    this.mapping = mapping;
+    this.input = input;
+    this.index = index;
+  }
+
+  @Override
+  public void run() {
+    // Set before the claim. So whoever cancels it either stops the body or sees it running.
+    running = true;
+    try {
+      if (mapping.hasFailed()) {
+        cancel(false);
+      }
+      super.run();
+      if (hasSucceeded()) {
+        mapping.succeeded(this);
+      }
+    } finally {
+      running = false;
+      mapping.bodyReturned();
+    }
+  }
+
+  @Override
+  protected void failed() {
+    mapping.failed(this);
+  }
+
+  @Override
+  protected void endedFromOutside() {
+    mapping.failed(this);
+  }
+}

@@ -1,0 +1,207 @@
+package dev.bobbin.internal.bulk;
+
+import dev.bobbin.internal.futures.FutureScope;
+import dev.bobbin.internal.futures.TaskFuture;
+import dev.bobbin.internal.support.Deadline;
+import java.util.Iterator;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One call of {@code map}: a window of {@link Item}s that slides over the input. One thread, the
+ * caller's, pulls the input and takes the results.
+ */
+public final class Mapping<T extends @Nullable Object, R extends @Nullable Object> {
+  /** What a mapping needs of its pool. */
+  public interface Pool {
+    /** Returns false if the pool is full, without asking its overflow policy. */
+    boolean offer(Runnable task);
+
+    /** Waits briefly for room, then asks the overflow policy. */
+    void execute(Runnable task) throws InterruptedException;
+
+    boolean isCallerAWorker();
+  }
+
+  /** Why a mapping ended early. */
+  public record Failure(@Nullable Object input, long index, Throwable cause) {}
+
+  private final Pool pool;
+  private final FutureScope scope;
+  private final Iterator<? extends T> inputs;
+  private final Function<T, Callable<R>> bodies;
+  private final int mostInFlight;
+  private final boolean ordered;
+
+  // Shared with the workers.
+  private final AtomicReference<@Nullable Item<R>> firstFailed = new AtomicReference<>();
+  private final AtomicReference<@Nullable Item<R>> lastFinished = new AtomicReference<>();
+  private volatile @Nullable TaskFuture<?> awaited;
+  private volatile boolean closed;
+
+  private final Window<R> window = new Window<>();
+
+  public Mapping(
+      Pool pool,
+      FutureScope scope,
+      Iterator<? extends T> inputs,
+      Function<T, Callable<R>> bodies,
+      int mostInFlight,
+      boolean ordered) {
+    this.pool = pool;
+    this.scope = scope;
+    this.inputs = inputs;
+    this.bodies = bodies;
+    this.mostInFlight = mostInFlight;
+    this.ordered = ordered;
+  }
+
+  // The caller's side
+
+  /** Waits until a result is ready. Returns false at the end of the input, or on a failure. */
+  public boolean advance() throws InterruptedException {
+    // In batches while results are ready, as each refill may wake a worker.
+    if (window.size <= mostInFlight - Math.max(1, mostInFlight / 2)) {
+      refill();
+    }
+    while (!hasFailed() && !closed && ready() == null) {
+      refill();
+      if (window.size == 0) {
+        return false;
+      }
+      await();
+    }
+    return !hasFailed() && !closed;
+  }
+
+  /** Takes the result that {@link #advance} found. */
+  public R take() {
+    Item<R> item = Objects.requireNonNull(ready());
+    window.remove(item);
+    return item.result();
+  }
+
+  /** Returns the first failure, which then counts as read, or null. */
+  public @Nullable Failure failure() {
+    Item<R> item = closed ? null : firstFailed.get();
+    return item == null ? null : new Failure(item.input, item.index, item.readFailure());
+  }
+
+  /** Submits no more, cancels what is in flight, and interrupts what runs. */
+  public void cancel() {
+    closed = true;
+    // Newest first, or each interrupt would free a thread for an item about to be cancelled.
+    for (Item<R> item = window.newest; item != null; item = item.older) {
+      item.cancel(true);
+    }
+  }
+
+  /** After {@link #cancel}, waits until no body is running. An interrupt stays set. */
+  public synchronized void awaitBodies() {
+    boolean interrupted = false;
+    for (Item<R> item; (item = window.oldest) != null; window.remove(item)) {
+      while (item.running) {
+        try {
+          wait();
+        } catch (InterruptedException interrupt) {
+          interrupted = true;
+        }
+      }
+    }
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private void refill() throws InterruptedException {
+    while (window.size < mostInFlight && !hasFailed() && !closed) {
+      Item<R> item = window.unsent;
+      if (item == null) {
+        if (!inputs.hasNext()) {
+          return;
+        }
+        T input = inputs.next();
+        item = new Item<>(this, scope, bodies.apply(input), input, window.pulled++);
+      }
+      window.unsent = item;
+      if (!pool.offer(item)) {
+        if (window.size > 0) {
+          // The pool is full. Some of that is this mapping's own work, which it can wait for.
+          return;
+        }
+        pool.execute(item);
+      }
+      window.add(item);
+    }
+  }
+
+  private @Nullable Item<R> ready() {
+    if (ordered) {
+      Item<R> oldest = window.oldest;
+      return oldest != null && oldest.hasSucceeded() ? oldest : null;
+    }
+    if (window.finished == null && lastFinished.get() != null) {
+      window.noteFinished(lastFinished.getAndSet(null));
+    }
+    return window.finished;
+  }
+
+  private void await() throws InterruptedException {
+    // A worker waits for an item itself, so that it may help, and a deadlock is noticed.
+    TaskFuture<?> signal =
+        ordered || pool.isCallerAWorker()
+            ? Objects.requireNonNull(window.oldest)
+            : new Signal(scope);
+    // Set before the last look. A worker records its item's end and then reads this.
+    awaited = signal;
+    try {
+      if (!hasFailed() && ready() == null) {
+        signal.awaitEnd(Deadline.FOREVER);
+      }
+    } finally {
+      awaited = null;
+    }
+  }
+
+  // The workers' side
+
+  boolean hasFailed() {
+    return firstFailed.get() != null;
+  }
+
+  void succeeded(Item<R> item) {
+    if (!ordered) {
+      do {
+        item.nextFinished = lastFinished.get();
+      } while (!lastFinished.compareAndSet(item.nextFinished, item));
+      if (awaited instanceof Signal signal) {
+        signal.cancel(false);
+      }
+    }
+  }
+
+  void failed(Item<R> item) {
+    TaskFuture<?> signal = firstFailed.compareAndSet(null, item) ? awaited : null;
+    if (signal != null) {
+      signal.cancel(true);
+    }
+  }
+
+  void bodyReturned() {
+    if (closed) {
+      synchronized (this) {
+        notifyAll();
+      }
+    }
+  }
+
+  /** A future that never runs, and wakes its reader by being cancelled. */
+  private static final class Signal extends TaskFuture<@Nullable Void> {
+    Signal(FutureScope scope) {
+      super(scope, () -> {}, null);
+    }
+  }
+}

@@ -1,0 +1,162 @@
+package dev.bobbin.internal.control;
+
+import java.time.Duration;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ScheduledFuture;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
+
+/** Watches each run of a body: ends one that takes too long, and decides whether to try again. */
+final class Attempts {
+  private final Course course;
+  private final Rules rules;
+
+  // Only the thread that is running the task uses these.
+  private int made;
+  private boolean triesAgain;
+
+  private volatile @Nullable Throwable lastFailure;
+  private volatile @Nullable ScheduledFuture<?> backOffAlarm;
+
+  Attempts(Course course) {
+    this.course = course;
+    this.rules = course.rules;
+  }
+
+  boolean triesAgain() {
+    return triesAgain;
+  }
+
+  @Nullable Throwable lastFailure() {
+    return lastFailure;
+  }
+
+  /** Call this before each run, which may fail before it gets to {@link #call}. */
+  void reset() {
+    triesAgain = false;
+  }
+
+  <T extends @Nullable Object> T call(Callable<T> body) throws Exception {
+    made++;
+    Limit limit = rules.runTimeoutNanos() > 0 ? new Limit() : null;
+    try {
+      return limit == null ? body.call() : limit.call(body);
+    } catch (Throwable failure) {
+      triesAgain =
+          (limit != null && limit.overrun != null)
+              ? limit.allowsAnother
+              : allowsAnother(made, failure);
+      if (triesAgain) {
+        lastFailure = failure;
+      } else {
+        // Before the future fails, so that whoever reads that finds the key halted.
+        course.haltKey();
+      }
+      throw failure;
+    }
+  }
+
+  /** Sets the task aside until its next attempt. Returns false if it cannot be. */
+  boolean backOff() {
+    long delay = rules.retry() == null ? 0 : rules.retry().delayAfter(made);
+    boolean aside = false;
+    try {
+      aside = course.backOff();
+      if (aside && delay == 0) {
+        course.endBackOff();
+      } else if (aside) {
+        backOffAlarm = course.controls.alarms.set(delay, course::endBackOff);
+      }
+    } catch (RuntimeException | OutOfMemoryError noAlarm) {
+      course.controls.scope.reporter.warn("could not set a task aside to retry it", noAlarm);
+      giveUp();
+    }
+    if (!aside) {
+      giveUp();
+    } else if (course.future().isDone()) {
+      cancelAlarm();
+    }
+    return aside;
+  }
+
+  void cancelAlarm() {
+    Alarms.cancel(backOffAlarm);
+  }
+
+  private void giveUp() {
+    Throwable failure = lastFailure;
+    if (failure != null) {
+      course.future().fail(failure);
+    }
+  }
+
+  private boolean allowsAnother(int attempt, Throwable failure) {
+    RetryRule retry = rules.retry();
+    try {
+      return retry != null
+          && attempt < retry.attempts()
+          && !course.future().isDone()
+          && retry.test().test(failure);
+    } catch (Throwable broken) {
+      course.controls.scope.reporter.warn("has a retry test that threw", broken);
+      return false;
+    }
+  }
+
+  /** The run timeout of one attempt. Its monitor keeps the interrupt from coming after the end. */
+  private final class Limit {
+    private final Thread runner = Thread.currentThread();
+    private final int attempt = made;
+    private boolean ended;
+
+    // Fixed once the attempt has ended.
+    @Nullable TimeoutException overrun;
+    boolean allowsAnother;
+
+    <T extends @Nullable Object> T call(Callable<T> body) throws Exception {
+      ScheduledFuture<?> alarm = course.controls.alarms.set(rules.runTimeoutNanos(), this::strike);
+      T result;
+      try {
+        result = body.call();
+      } catch (Throwable failure) {
+        end(alarm);
+        throw failure;
+      }
+      end(alarm);
+      return result;
+    }
+
+    /** Whatever an interrupted body returns or throws, its attempt has timed out. */
+    private void end(ScheduledFuture<?> alarm) throws TimeoutException {
+      synchronized (this) {
+        ended = true;
+      }
+      alarm.cancel(false);
+      if (overrun != null) {
+        Thread.interrupted();
+        throw overrun;
+      }
+    }
+
+    private void strike() {
+      TimeoutException failure =
+          new TimeoutException(
+              course.controls.scope.reporter.say(
+                  "interrupted attempt %s of a task at its run timeout of %s."
+                      .formatted(attempt, Duration.ofNanos(rules.runTimeoutNanos()))));
+      boolean another = allowsAnother(attempt, failure);
+      synchronized (this) {
+        if (ended) {
+          return;
+        }
+        overrun = failure;
+        allowsAnother = another;
+        if (another) {
+          course.controls.scope.nestedRuns.interrupt(runner, course.future());
+          return;
+        }
+      }
+      course.future().fail(failure);
+    }
+  }
+}

@@ -1,0 +1,23 @@
+package dev.bobbin.internal.engine;
+
+import dev.bobbin.internal.queue.Place;
+
+/** A task that chooses its own lane, and has to know when it is taken out of it. */
+public interface Routed extends Runnable {
+  /** From {@link #enter}: accepted, and in no need of a thread for now. */
+  long NEEDS_NO_THREAD = 0;
+
+  /** On any other engine, it is a task like any other. */
+  boolean belongsTo(OwnQueueEngine engine);
+
+  /**
+   * Calls {@link OwnQueueEngine#append} and returns what that does, or {@link #NEEDS_NO_THREAD}.
+   */
+  long enter(long places);
+
+  /** Removes it, from where it was found or has moved to since. False if it is in no lane. */
+  boolean takeOut(Place found);
+
+  /** Call this before running it on its submitter. Throws a refusal if it is not its turn. */
+  void claimTurn();
+}

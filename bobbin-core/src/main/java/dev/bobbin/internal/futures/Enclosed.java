@@ -1,0 +1,121 @@
+package dev.bobbin.internal.futures;
+
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** A body inside its pool's {@link Surroundings}. Making one captures the caller's context. */
+abstract class Enclosed {
+  private final FutureScope scope;
+  private final @Nullable Supplier<? extends AutoCloseable> snapshot;
+  private final @Nullable TaskFuture<?> owner;
+
+  /** Guarded by this object's monitor. */
+  private @Nullable Throwable reported;
+
+  private Enclosed(FutureScope scope, @Nullable TaskFuture<?> owner) {
+    var context = scope.surroundings.context();
+    this.scope = scope;
+    this.snapshot = context == null ? null : context.get();
+    this.owner = owner;
+  }
+
+  /** Reports a failure that the body did not throw. */
+  final void reportInContext(Throwable failure) {
+    AutoCloseable restored = null;
+    try {
+      restored = restore();
+    } catch (Throwable unrestored) {
+      scope.reporter.warn("could not restore a task's context", unrestored);
+    }
+    report(failure);
+    cleanUp(restored);
+  }
+
+  final synchronized @Nullable Throwable reported() {
+    return reported;
+  }
+
+  final @Nullable AutoCloseable restore() {
+    return snapshot == null ? null : snapshot.get();
+  }
+
+  /** Returns whether the failure needs to go no further. */
+  final boolean caught(Throwable failure) {
+    if (owner == null || !(owner.isDone() || owner.triesAgain())) {
+      report(failure);
+    }
+    return owner == null && scope.hasFailureHandler();
+  }
+
+  final void cleanUp(@Nullable AutoCloseable restored) {
+    try {
+      if (restored != null) {
+        restored.close();
+      }
+    } catch (Throwable failure) {
+      scope.reporter.warn("could not clean up a task's context", failure);
+    }
+  }
+
+  private void report(Throwable failure) {
+    // A timeout may strike just as the body throws.
+    synchronized (this) {
+      if (reported != null || !scope.hasFailureHandler()) {
+        return;
+      }
+      reported = failure;
+    }
+    scope.report(failure);
+  }
+
+  static final class OfRunnable extends Enclosed implements Runnable {
+    final Runnable body;
+
+    /** The owner is null for a task that has no future. */
+    OfRunnable(FutureScope scope, @Nullable TaskFuture<?> owner, Runnable body) {
+      super(scope, owner);
+      this.body = Objects.requireNonNull(body, "task is null");
+    }
+
+    @Override
+    public void run() {
+      AutoCloseable restored = null;
+      try {
+        restored = restore();
+        body.run();
+      } catch (Throwable failure) {
+        if (!caught(failure)) {
+          throw failure;
+        }
+      } finally {
+        cleanUp(restored);
+      }
+    }
+  }
+
+  static final class OfCallable<T extends @Nullable Object> extends Enclosed
+      implements Callable<T> {
+    private final Callable<T> body;
+
+    OfCallable(FutureScope scope, TaskFuture<T> owner, Callable<T> body) {
+      super(scope, owner);
+      this.body = body;
+    }
+
+    @Override
+    public T call() throws Exception {
+      AutoCloseable restored = null;
+      try {
+        restored = restore();
+        return body.call();
+      } catch (Throwable failure) {
+        caught(failure);
+        throw failure;
+      } finally {
+        cleanUp(restored);
+      }
+    }
+  }
+}

@@ -1,0 +1,44 @@
+package dev.bobbin.internal.futures;
+
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** Passes a future's outcome on, once it has one. */
+public final class Outcomes {
+  private Outcomes() {}
+
+  public static <T extends @Nullable Object> void tell(
+      TaskFuture<T> future, BiConsumer<? super @Nullable T, ? super @Nullable Throwable> callback) {
+    Objects.requireNonNull(callback, "callback is null");
+    future.whenDone(
+        () -> {
+          if (future.hasSucceeded()) {
+            callback.accept(future.result(), null);
+          } else {
+            callback.accept(null, future.readFailure());
+          }
+        });
+  }
+
+  public static <T extends @Nullable Object> CompletableFuture<T> mirror(TaskFuture<T> future) {
+    CompletableFuture<T> mirror =
+        new CompletableFuture<>() {
+          @Override
+          public boolean cancel(boolean mayInterruptIfRunning) {
+            future.cancel(mayInterruptIfRunning);
+            return super.cancel(mayInterruptIfRunning);
+          }
+        };
+    future.whenDone(
+        () -> {
+          if (future.hasSucceeded()) {
+            mirror.complete(future.result());
+          } else if (!mirror.isDone()) {
+            mirror.completeExceptionally(future.readFailure());
+          }
+        });
+    return mirror;
+  }
+}
