@@ -80,7 +80,7 @@ public final class WakeRaces {
       StartLine.spinUntil(() -> engine.idle.count() == 2);
       engine.offer(TASK);
       if (waitsForTheTake) {
-        StartLine.spinUntil(() -> !engine.tasks.hasWork());
+        StartLine.spinUntil(() -> !engine.lanes.hasWork());
       } else {
         StartLine.dawdle();
       }

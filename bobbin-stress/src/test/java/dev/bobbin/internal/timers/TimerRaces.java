@@ -4,6 +4,7 @@ import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
 import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
 
 import dev.bobbin.internal.futures.FutureScope;
+import dev.bobbin.stress.Scopes;
 import dev.bobbin.stress.ordering.Claims;
 import dev.bobbin.stress.ordering.InertThreads;
 import dev.bobbin.stress.ordering.Patience;
@@ -153,7 +154,7 @@ public final class TimerRaces {
 
   private static Timers timers(LongSupplier clock) {
     TimerOptions options = new TimerOptions(Integer.MAX_VALUE, Cadence.FIXED_DELAY, false, clock);
-    FutureScope scope = new FutureScope(InertThreads.REPORTER);
+    FutureScope scope = Scopes.plain(InertThreads.REPORTER);
     return new Timers("ordering", new InertThreads().engine(1, 0), options, scope);
   }
 

@@ -3,10 +3,10 @@ package dev.bobbin.internal.timers;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.bobbin.internal.engine.OwnQueueEngine;
-import dev.bobbin.internal.futures.FutureScope;
 import dev.bobbin.internal.support.Reporter;
 import dev.bobbin.internal.timers.Timetable.Added;
 import dev.bobbin.internal.workers.Limits;
+import dev.bobbin.stress.Scopes;
 import dev.bobbin.stress.models.Model;
 import java.lang.reflect.Field;
 import java.util.ArrayList;
@@ -93,7 +93,7 @@ public abstract class TimetableModel extends Model {
     Reporter reporter = new Reporter("model");
     Limits limits = new Limits(1, 1, 0, 0, 0, false, true);
     OwnQueueEngine engine = new OwnQueueEngine(limits, Thread::new, null, reporter);
-    return new Timers("model", engine, TimerOptions.DEFAULTS, new FutureScope(reporter));
+    return new Timers("model", engine, TimerOptions.DEFAULTS, Scopes.plain(reporter));
   }
 
   private static void add(Timetable timetable, Timer<?> timer, int cap) {

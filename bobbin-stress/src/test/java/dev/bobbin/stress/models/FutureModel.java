@@ -5,9 +5,9 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import dev.bobbin.internal.futures.FutureScope;
 import dev.bobbin.internal.futures.TaskFuture;
 import dev.bobbin.internal.support.Reporter;
+import dev.bobbin.stress.Scopes;
 import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
@@ -163,7 +163,7 @@ abstract class FutureModel extends Model {
   }
 
   private static TaskFuture<String> futureOf(Runnable body) {
-    return new TaskFuture<>(new FutureScope(new Reporter("model")), body, RESULT);
+    return new TaskFuture<>(Scopes.plain(new Reporter("model")), body, RESULT);
   }
 
   private AtomicReference<String> read(Callable<String> get) {

@@ -122,8 +122,8 @@ class QueueModelTest {
     @Operation
     public boolean remove(@Param(name = "task") int task) {
       Walk walk = queue.walk(0);
-      while (walk.find(queued -> ((Task) queued).id() == task) != null) {
-        if (walk.place().remove()) {
+      for (Runnable queued; (queued = walk.next()) != null; ) {
+        if (((Task) queued).id() == task && walk.place().remove()) {
           return true;
         }
       }

@@ -3,6 +3,7 @@ package dev.bobbin.stress.ordering;
 import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
 import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
 
+import dev.bobbin.internal.queue.Place;
 import dev.bobbin.internal.queue.TaskQueue;
 import dev.bobbin.internal.queue.Walk;
 import dev.bobbin.internal.support.Tally;
@@ -69,14 +70,14 @@ public final class CountingRaces {
 
   /** A removal empties a chunk as the head moves past it and counts what workers took from it. */
   @JCStressTest
-  @Claims("Chunk.remove")
+  @Claims("Chunk.expectRemoval")
   @Outcome(id = "false", expect = ACCEPTABLE, desc = "Nothing counts as taken")
   @Outcome(expect = FORBIDDEN, desc = "The removal counts as a take")
   @State
   public static class RemovalIsNotATake {
     private final StartLine line = new StartLine();
     private final TaskQueue queue = new TaskQueue(1);
-    private final Walk.Place first;
+    private final Place first;
 
     public RemovalIsNotATake() {
       queue.offer(() -> {}, Long.MAX_VALUE);

@@ -5,6 +5,7 @@ import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
 
 import dev.bobbin.internal.futures.FutureScope;
 import dev.bobbin.internal.futures.TaskFuture;
+import dev.bobbin.stress.Scopes;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.openjdk.jcstress.annotations.Actor;
@@ -17,7 +18,7 @@ import org.openjdk.jcstress.infra.results.ZZZ_Result;
 
 /** A future's runner against its other users. */
 public final class FutureRaces {
-  private static final FutureScope SCOPE = new FutureScope(InertThreads.REPORTER);
+  private static final FutureScope SCOPE = Scopes.plain(InertThreads.REPORTER);
 
   private FutureRaces() {}
 
