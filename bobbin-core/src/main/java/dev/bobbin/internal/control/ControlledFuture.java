@@ -89,13 +89,17 @@ public class ControlledFuture<T extends @Nullable Object> extends TaskFuture<T> 
 
   /** Fails it from outside. Whoever learns of that finds its place free and its key halted. */
   final void fail(Throwable failure) {
-    controls.engine.idleWatch.busyWith(
-        () -> {
-          if (!isDone()) {
-            giveUpPlace();
-            failFromOutside(failure);
-          }
-        });
+    while (!isDone()) {
+      try {
+        controls.engine.idleWatch.busyWith(
+            () -> {
+              giveUpPlace();
+              failFromOutside(failure);
+            });
+      } catch (OutOfMemoryError heapFull) {
+        Course.waitForHeap();
+      }
+    }
   }
 
   // Running
@@ -185,6 +189,11 @@ public class ControlledFuture<T extends @Nullable Object> extends TaskFuture<T> 
       controls.engine.announceRemoval();
     }
     return removed;
+  }
+
+  @Override
+  public final boolean withdraw() {
+    return course == null ? controls.engine.withdraw(this, lane) : course.takeOut();
   }
 
   @Override

@@ -124,10 +124,14 @@ final class Course {
           return true;
         }
       } catch (OutOfMemoryError heapFull) {
-        // Nobody else knows that its time has come.
-        LockSupport.parkNanos(PAUSE_FOR_HEAP_NANOS);
+        waitForHeap();
       }
     }
+  }
+
+  /** For a step that must be tried again, as nobody else knows that it is due. */
+  static void waitForHeap() {
+    LockSupport.parkNanos(PAUSE_FOR_HEAP_NANOS);
   }
 
   private void serve(boolean workerLooksNext) {

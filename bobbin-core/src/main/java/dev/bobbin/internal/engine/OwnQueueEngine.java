@@ -374,12 +374,13 @@ public final class OwnQueueEngine extends Engine {
   @Override
   boolean withdraw(Runnable task) {
     Routed routed = asRouted(task);
-    if (routed != null) {
-      return takeOut(queued -> queued == task) != null;
-    }
-    boolean withdrawn = tasks.withdraw(task);
-    turnstile.signalRoom();
-    mayBeEmpty();
+    return routed == null ? withdraw(task, Lane.NORMAL) : routed.withdraw();
+  }
+
+  /** Removes a task from a lane, with no need of the heap. */
+  public boolean withdraw(Runnable task, Lane lane) {
+    boolean withdrawn = Objects.requireNonNull(lanes.queueOf(lane)).withdraw(task);
+    announceRemoval();
     return withdrawn;
   }
 

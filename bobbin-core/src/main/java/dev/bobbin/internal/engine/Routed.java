@@ -18,6 +18,9 @@ public interface Routed extends Runnable {
   /** Removes it, from where it was found or has moved to since. False if it is in no lane. */
   boolean takeOut(Place found);
 
+  /** Like {@link #takeOut}, for a task that was just queued. It needs no heap. */
+  boolean withdraw();
+
   /** Call this before running it on its submitter. Throws a refusal if it is not its turn. */
   void claimTurn();
 }

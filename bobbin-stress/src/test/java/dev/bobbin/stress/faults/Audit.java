@@ -26,8 +26,13 @@ final class Audit {
   void run() {
     stage.time.advance(Duration.ofDays(1));
     cast.until("every call returns", cast::actsHaveEnded);
-    stage.time.advance(Duration.ofDays(1));
-    cast.until("every task starts", () -> stage.jobs.stream().noneMatch(Job::isOwed));
+    cast.until(
+        "every task starts",
+        () -> {
+          // Again and again, as a back-off may begin at any time.
+          stage.time.advance(Duration.ofDays(1));
+          return stage.jobs.stream().noneMatch(Job::isOwed);
+        });
     if (!pool.isShutdown()) {
       checkRecovery();
       pool.shutdown();
@@ -82,10 +87,11 @@ final class Audit {
       assertThat(job.runs).as("runs of %s", job).hasValue(most);
     } else {
       // One that the pool dropped must not run. One that its owner cancelled may have begun.
-      assertThat(job.runs.get()).as("runs of %s", job).isBetween(0, job.ownerCancels ? 1 : 0);
+      assertThat(job.runs.get()).as("runs of %s", job).isBetween(0, job.ownerCancels || job.mayFailUnrun ? 1 : 0);
     }
     if (job.future != null && !job.isHandedBack()) {
       assertThat(job.future).as("future of %s", job).isDone();
+      cast.until("each callback runs", () -> !job.hasCallback || job.callbacks.get() > 0);
       assertThat(job.callbacks).as("callbacks of %s", job).hasValue(job.hasCallback ? 1 : 0);
     }
     if (!job.isCancelled() && !stage.stopped) {

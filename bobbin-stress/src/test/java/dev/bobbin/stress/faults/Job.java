@@ -15,6 +15,7 @@ final class Job implements Runnable {
 
   volatile boolean submitting;
   volatile boolean ownerCancels;
+  volatile boolean mayFailUnrun;
   volatile boolean running;
   volatile boolean foundInterrupt;
   volatile boolean hasCallback;
@@ -55,8 +56,9 @@ final class Job implements Runnable {
     }
   }
 
+  /** Whether its future was cancelled, or may have been failed from outside. */
   boolean isCancelled() {
-    return future != null && future.isCancelled();
+    return future != null && (future.isCancelled() || (mayFailUnrun && future.isDone()));
   }
 
   boolean isHandedBack() {

@@ -1,5 +1,6 @@
 package dev.bobbin.stress.faults;
 
+import dev.bobbin.Priority;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofNanos;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
@@ -169,6 +170,45 @@ enum Scene {
       stage.schedule(stage.blocking(), ofMillis(1));
       stage.act(timers::shutdown);
       stage.advance(ofMillis(1));
+    }
+  },
+
+  PASSING_A_KEY_ON {
+    @Override
+    void play(Stage stage) {
+      stage.open(builder(stage).threads(1).build());
+      stage.submit(stage.blocking(), task -> task.key("a"));
+      Job cancelled = stage.submit(stage.quick(), task -> task.key("a"));
+      stage.submit(stage.quick(), task -> task.key("a").priority(Priority.HIGH));
+      stage.submit(stage.quick(), task -> task.priority(Priority.LOW));
+      stage.cancel(cancelled);
+      stage.release();
+      stage.act(stage.pool::shutdown);
+    }
+  },
+
+  TIMING_OUT_AND_RETRYING {
+    @Override
+    void play(Stage stage) {
+      stage.open(scheduler(stage));
+      stage.submitFailingOnce(stage.quick(), ofMillis(1));
+      stage.submit(stage.blocking());
+      Job late = stage.quick();
+      late.mayFailUnrun = true;
+      stage.await(stage.submit(late, task -> task.timeout(ofMillis(1))));
+      stage.advance(ofMillis(1));
+    }
+  },
+
+  STOPPING_KEYS {
+    @Override
+    void play(Stage stage) {
+      stage.open(builder(stage).threads(1).build());
+      stage.submit(stage.blocking(), task -> task.key("a"));
+      stage.submit(stage.quick(), task -> task.key("a").priority(Priority.HIGH));
+      stage.submit(stage.quick(), task -> task.key("a"));
+      stage.release();
+      stage.shutdownNow();
     }
   },
 

@@ -1,5 +1,9 @@
 package dev.bobbin.stress.faults;
 
+import dev.bobbin.Retry;
+import dev.bobbin.TaskBuilder;
+import java.util.function.UnaryOperator;
+import java.util.concurrent.atomic.AtomicBoolean;
 import dev.bobbin.ManualTime;
 import dev.bobbin.Scheduler;
 import dev.bobbin.Task;
@@ -80,6 +84,26 @@ final class Stage {
 
   Job submit(Job job) {
     return hand(job, () -> job.future = pool.submit(job));
+  }
+
+  Job submit(Job job, UnaryOperator<TaskBuilder<Void>> options) {
+    return hand(job, () -> job.future = options.apply(pool.task(job)).submit());
+  }
+
+  /** The job counts only the attempt that succeeds, which is due after {@code backOff}. */
+  Job submitFailingOnce(Job job, Duration backOff) {
+    AtomicBoolean failed = new AtomicBoolean();
+    Runnable flaky =
+        () -> {
+          if (!failed.getAndSet(true)) {
+            throw new IllegalStateException("first attempt");
+          }
+          job.run();
+        };
+    Retry retry = Retry.attempts(2).backOff(backOff, backOff);
+    job.due = Long.MAX_VALUE;
+    job.mayFailUnrun = fault.mayCostThreads();
+    return hand(job, () -> job.future = pool.task(flaky).key("flaky").retry(retry).submit());
   }
 
   Job schedule(Job job, Duration delay) {
