@@ -125,7 +125,7 @@ public final class Bench implements Callable<Integer> {
           spec.commandLine()
               .getErr()
               .printf(
-                  "[%3d/%d] %-17s %-19s %9s ns%n",
+                  "[%3d/%d] %-27s %-19s %9s ns%n",
                   done,
                   total,
                   standing.workload.name(),

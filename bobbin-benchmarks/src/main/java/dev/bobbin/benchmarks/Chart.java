@@ -4,8 +4,8 @@ import java.util.List;
 
 /** The ratios to the best peer as an SVG bar chart. */
 final class Chart {
-  private static final int WIDTH = 760;
-  private static final int LEFT = 160;
+  private static final int WIDTH = 820;
+  private static final int LEFT = 210;
   private static final int TOP = 56;
   private static final int LONGEST_BAR = 420;
   private static final int ROW = 24;

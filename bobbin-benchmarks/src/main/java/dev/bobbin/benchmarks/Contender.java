@@ -3,6 +3,7 @@ package dev.bobbin.benchmarks;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.bobbin.ThreadPool;
+import dev.bobbin.ThreadPoolBuilder;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Callable;
@@ -14,6 +15,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.LinkedTransferQueue;
+import java.util.concurrent.PriorityBlockingQueue;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.function.Function;
@@ -36,6 +38,9 @@ public enum Contender {
   TOMCAT("Tomcat"),
   JDK_SCHEDULED("STPE"),
   NETTY("Netty"),
+  JDK_PRIORITY("TPE priority"),
+  JDK_COMPLETION("CompletionService"),
+  JDK_INVOKE_ALL("invokeAll"),
   DROP_IN_LINKED("Bobbin on linked"),
   DROP_IN_ARRAY("Bobbin on array"),
   DROP_IN_TRANSFER("Bobbin on transfer");
@@ -60,12 +65,13 @@ public enum Contender {
     }
   }
 
-  private boolean isAvailable() {
-    return this != VIRTUAL || Runtime.version().feature() >= 21;
-  }
-
+  /** Whether it takes part in the workloads of plain tasks. */
   boolean isPool() {
-    return isAvailable() && this != JDK_SCHEDULED && this != NETTY;
+    return switch (this) {
+      case JDK_SCHEDULED, NETTY, JDK_PRIORITY, JDK_COMPLETION, JDK_INVOKE_ALL -> false;
+      case VIRTUAL -> Runtime.version().feature() >= 21;
+      default -> true;
+    };
   }
 
   boolean hasTimers() {
@@ -87,8 +93,8 @@ public enum Contender {
 
   Open open(int threads) throws Exception {
     return switch (this) {
-      case BOBBIN -> Open.of(ThreadPool.builder("bench").threads(threads).build());
-      case JDK_LINKED, JDK_ARRAY, JDK_TRANSFER ->
+      case BOBBIN -> Open.of(bobbin(threads).build());
+      case JDK_LINKED, JDK_ARRAY, JDK_TRANSFER, JDK_PRIORITY, JDK_COMPLETION, JDK_INVOKE_ALL ->
           Open.of(new ThreadPoolExecutor(threads, threads, 60, SECONDS, jdkQueue()));
       case DROP_IN_LINKED, DROP_IN_ARRAY, DROP_IN_TRANSFER ->
           Open.of(new ThreadPool(threads, threads, 60, SECONDS, replaced().jdkQueue()));
@@ -105,9 +111,14 @@ public enum Contender {
     };
   }
 
-  private BlockingQueue<Runnable> jdkQueue() {
+  static ThreadPoolBuilder bobbin(int threads) {
+    return ThreadPool.builder("bench").threads(threads);
+  }
+
+  BlockingQueue<Runnable> jdkQueue() {
     return switch (this) {
-      case JDK_ARRAY -> new ArrayBlockingQueue<>(CAPACITY);
+      case JDK_ARRAY, JDK_COMPLETION, JDK_INVOKE_ALL -> new ArrayBlockingQueue<>(CAPACITY);
+      case JDK_PRIORITY -> new PriorityBlockingQueue<>();
       case JDK_TRANSFER -> new LinkedTransferQueue<>();
       default -> new LinkedBlockingQueue<>(CAPACITY);
     };

@@ -2,13 +2,10 @@ package dev.bobbin.benchmarks;
 
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
-import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.openjdk.jmh.annotations.AuxCounters;
@@ -74,15 +71,7 @@ public class PoolBenchmarks {
 
   @Benchmark
   public int futures() throws Exception {
-    List<Future<Integer>> futures = new ArrayList<>(batch);
-    for (int i = 0; i < batch; i++) {
-      futures.add(pool.submitter().apply(() -> 1));
-    }
-    int sum = 0;
-    for (Future<Integer> future : futures) {
-      sum += future.get();
-    }
-    return sum;
+    return Round.sum(Round.submitAll(batch, i -> pool.submitter().apply(Round.ONE)));
   }
 
   @Benchmark

@@ -1,7 +1,12 @@
 package dev.bobbin.benchmarks;
 
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toList;
+
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.BiFunction;
@@ -33,12 +38,12 @@ final class Tables {
   }
 
   static String costs(List<Standing> standings) {
-    return grid(
+    return grids(
         standings, contender -> true, (standing, contender) -> figure(standing.nanos(contender)));
   }
 
   static String allocation(List<Standing> standings) {
-    return grid(
+    return grids(
         standings,
         contender -> !contender.isDropIn(),
         (standing, contender) -> figure(standing.bytesPerTask(contender)));
@@ -68,6 +73,19 @@ final class Tables {
       return "-";
     }
     return standing.ratio() >= standing.workload.target() ? "yes" : "NO";
+  }
+
+  /** Pools, timers and task control share few contenders, so each has a table of its own. */
+  private static String grids(
+      List<Standing> standings,
+      Predicate<Contender> shown,
+      BiFunction<Standing, Contender, String> cell) {
+    return standings.stream()
+        .collect(groupingBy(each -> each.workload.benchmarks(), LinkedHashMap::new, toList()))
+        .values()
+        .stream()
+        .map(family -> grid(family, shown, cell))
+        .collect(joining(System.lineSeparator()));
   }
 
   private static String grid(

@@ -8,6 +8,7 @@ import org.openjdk.jmh.profile.GCProfiler;
 import org.openjdk.jmh.results.RunResult;
 import org.openjdk.jmh.runner.Runner;
 import org.openjdk.jmh.runner.RunnerException;
+import org.openjdk.jmh.runner.options.ChainedOptionsBuilder;
 import org.openjdk.jmh.runner.options.OptionsBuilder;
 import org.openjdk.jmh.runner.options.TimeValue;
 import org.openjdk.jmh.runner.options.VerboseMode;
@@ -15,27 +16,29 @@ import org.openjdk.jmh.runner.options.VerboseMode;
 /** One contender on one workload, measured in one fresh JVM. */
 record Trial(double nanos, double bytesPerTask) {
   static Trial run(Workload workload, Contender contender, int millis) throws RunnerException {
-    RunResult result =
-        new Runner(
-                new OptionsBuilder()
-                    .include(workload.benchmarks().getName() + "." + workload.method() + "$")
-                    .param("contender", contender.name())
-                    .param("threads", String.valueOf(workload.threads()))
-                    .param("batch", String.valueOf(workload.batch()))
-                    .threads(workload.submitters())
-                    .mode(Mode.Throughput)
-                    .timeUnit(TimeUnit.NANOSECONDS)
-                    .forks(1)
-                    .jvmArgsAppend(jvmArguments(workload))
-                    .warmupIterations(2)
-                    .warmupTime(TimeValue.milliseconds(millis * 2L / 3))
-                    .measurementIterations(1)
-                    .measurementTime(TimeValue.milliseconds(millis))
-                    .addProfiler(GCProfiler.class)
-                    .shouldFailOnError(true)
-                    .verbosity(VerboseMode.SILENT)
-                    .build())
-            .runSingle();
+    ChainedOptionsBuilder options =
+        new OptionsBuilder()
+            .include(workload.benchmarks().getName() + "." + workload.method() + "$")
+            .param("contender", contender.name())
+            .param("threads", String.valueOf(workload.threads()))
+            .param("batch", String.valueOf(workload.batch()))
+            .threads(workload.submitters())
+            .mode(Mode.Throughput)
+            .timeUnit(TimeUnit.NANOSECONDS)
+            .forks(1)
+            .jvmArgsAppend(jvmArguments(workload))
+            .warmupIterations(2)
+            .warmupTime(TimeValue.milliseconds(millis * 2L / 3))
+            .measurementIterations(1)
+            .measurementTime(TimeValue.milliseconds(millis))
+            .addProfiler(GCProfiler.class)
+            .shouldFailOnError(true)
+            .verbosity(VerboseMode.SILENT);
+    Feature feature = workload.feature();
+    if (feature != null) {
+      options.param("feature", feature.name());
+    }
+    RunResult result = new Runner(options.build()).runSingle();
     double nanosPerRound = 1 / result.getPrimaryResult().getScore();
     double nanos =
         switch (workload.cost()) {

@@ -2,6 +2,9 @@ package dev.bobbin.benchmarks;
 
 import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One row of the report.
@@ -10,6 +13,7 @@ import java.util.List;
  * @param method the method of {@link #benchmarks} that runs it
  * @param batch tasks in one submitter's round
  * @param target the ratio to the best peer that Bobbin aims for
+ * @param feature what a {@link Kind#CONTROL} workload times
  */
 record Workload(
     String name,
@@ -19,9 +23,11 @@ record Workload(
     int submitters,
     int threads,
     int batch,
-    double target) {
+    double target,
+    @Nullable Feature feature) {
 
   private static final double GUARD_TARGET = 0.9;
+  private static final double CONTROL_TARGET = 2;
 
   /** Why a workload is there, which decides who takes part. */
   enum Kind {
@@ -32,7 +38,9 @@ record Workload(
     /** A guard whose time is set by the limit on threads, which virtual threads do not have. */
     THREAD_BOUND_GUARD,
     /** Runs on schedulers, from {@link TimerBenchmarks}. */
-    TIMER
+    TIMER,
+    /** A {@link Feature} of task control, beside what users do without it. */
+    CONTROL
   }
 
   /** What is reported, always in nanoseconds. */
@@ -46,6 +54,10 @@ record Workload(
   /** Returns every workload, with threads in proportion to {@code cores}. */
   static List<Workload> all(int cores, double scale) {
     int many = (int) Math.max(1, Math.min(10_000 * scale, Contender.CAPACITY));
+    return Stream.concat(plain(cores, many).stream(), controlled(cores, many)).toList();
+  }
+
+  private static List<Workload> plain(int cores, int many) {
     int some = Math.max(1, many / 10);
     int share = Math.min(many, Contender.CAPACITY / (2 * cores));
     Kind bound = Kind.THREAD_BOUND_GUARD;
@@ -77,35 +89,77 @@ record Workload(
             1,
             cores,
             51,
-            GUARD_TARGET));
+            GUARD_TARGET,
+            null));
+  }
+
+  private static Stream<Workload> controlled(int cores, int many) {
+    int small = Math.max(1, many / 100);
+    int large = Math.min(5 * many, Contender.CAPACITY);
+    return Arrays.stream(Feature.values())
+        .flatMap(
+            feature ->
+                Stream.of(
+                    control(feature, "small", cores, small),
+                    control(feature, "large", cores, large)));
+  }
+
+  private static Workload control(Feature feature, String size, int cores, int tasks) {
+    String name =
+        "control-" + feature.name().toLowerCase(Locale.ROOT).replace('_', '-') + "-" + size;
+    boolean nested = feature == Feature.NESTED;
+    // ForkJoinPool is made for one thread to a core.
+    int threads = nested ? cores : 4 * cores;
+    int batch = nested ? Fibonacci.tasksAt(Fibonacci.depthWithin(tasks)) : tasks;
+    return new Workload(
+        name,
+        Kind.CONTROL,
+        "round",
+        Cost.TIME_PER_TASK,
+        1,
+        threads,
+        batch,
+        CONTROL_TARGET,
+        feature);
   }
 
   private static Workload lead(
       String name, String method, int submitters, int threads, int batch, double target) {
     return new Workload(
-        name, Kind.LEAD, method, Cost.TIME_PER_TASK, submitters, threads, batch, target);
+        name, Kind.LEAD, method, Cost.TIME_PER_TASK, submitters, threads, batch, target, null);
   }
 
   private static Workload timer(
       String name, String method, int submitters, int threads, int batch, double target) {
     return new Workload(
-        name, Kind.TIMER, method, Cost.TIME_PER_TASK, submitters, threads, batch, target);
+        name, Kind.TIMER, method, Cost.TIME_PER_TASK, submitters, threads, batch, target, null);
   }
 
   Class<?> benchmarks() {
-    return kind == Kind.TIMER ? TimerBenchmarks.class : PoolBenchmarks.class;
+    return switch (kind) {
+      case LEAD, GUARD, THREAD_BOUND_GUARD -> PoolBenchmarks.class;
+      case TIMER -> TimerBenchmarks.class;
+      case CONTROL -> ControlBenchmarks.class;
+    };
   }
 
   private static Workload guard(
       String name, Kind kind, String method, Cost cost, int threads, int batch) {
-    return new Workload(name, kind, method, cost, 1, threads, batch, GUARD_TARGET);
+    return new Workload(name, kind, method, cost, 1, threads, batch, GUARD_TARGET, null);
   }
 
   List<Contender> contenders() {
-    return Arrays.stream(Contender.values())
-        .filter(kind == Kind.TIMER ? Contender::hasTimers : Contender::isPool)
-        .filter(contender -> kind == Kind.LEAD || !contender.isDropIn())
-        .toList();
+    return Arrays.stream(Contender.values()).filter(this::admits).toList();
+  }
+
+  private boolean admits(Contender contender) {
+    if (feature != null) {
+      return contender == Contender.BOBBIN || feature.peers().contains(contender);
+    }
+    if (kind == Kind.TIMER) {
+      return contender.hasTimers();
+    }
+    return contender.isPool() && (kind == Kind.LEAD || !contender.isDropIn());
   }
 
   /** Whether a contender's figure can be the best peer's. */

@@ -11,17 +11,21 @@ import java.io.StringWriter;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
+import java.util.stream.Stream;
 import javax.xml.parsers.DocumentBuilderFactory;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** Checks the harness and its arithmetic. Nothing here is timed. */
 class BenchTest {
   @ParameterizedTest
   @EnumSource(
       mode = EnumSource.Mode.EXCLUDE,
-      names = {"JDK_SCHEDULED", "NETTY"})
+      names = {"JDK_SCHEDULED", "NETTY", "JDK_PRIORITY", "JDK_COMPLETION", "JDK_INVOKE_ALL"})
   void everyContenderRunsTasks(Contender contender) throws Exception {
     assumeTrue(contender.isPool(), "needs a later JDK");
     PoolBenchmarks benchmarks = new PoolBenchmarks();
@@ -53,6 +57,48 @@ class BenchTest {
     }
   }
 
+  @ParameterizedTest
+  @MethodSource("controlEntries")
+  @Timeout(120)
+  void everyControlRoundGetsAResultFromEachTask(Workload workload, Contender contender)
+      throws Exception {
+    ControlBenchmarks benchmarks = new ControlBenchmarks();
+    benchmarks.feature = workload.feature();
+    benchmarks.contender = contender;
+    benchmarks.threads = workload.threads();
+    benchmarks.batch = workload.batch();
+    benchmarks.open();
+    try {
+      assertThat(benchmarks.round()).isEqualTo(workload.batch());
+    } finally {
+      benchmarks.close();
+    }
+  }
+
+  /** At this scale a small batch fits in the window of a map, and a large one does not. */
+  static Stream<Arguments> controlEntries() {
+    return Workload.all(2, 0.1).stream()
+        .filter(workload -> workload.kind() == Workload.Kind.CONTROL)
+        .flatMap(
+            workload ->
+                workload.contenders().stream()
+                    .map(
+                        each ->
+                            Arguments.argumentSet(
+                                workload.name() + " on " + each, workload, each)));
+  }
+
+  @Test
+  void taskControlHasATableOfItsOwnContenders() {
+    Standing keys = new Standing(workload("control-keys-few-small"));
+    keys.add(Contender.THREADLY, new Trial(1, 0));
+    assertThat(Tables.costs(List.of(standing("flood"), keys)).lines())
+        .filteredOn(line -> line.contains("Workload"))
+        .satisfiesExactly(
+            pools -> assertThat(pools).contains("Jetty").doesNotContain("Threadly"),
+            control -> assertThat(control).contains("Threadly").doesNotContain("Jetty"));
+  }
+
   @Test
   void ratioIsTheBestPeersMedianOverBobbins() {
     Standing standing = standing("flood");
@@ -82,13 +128,15 @@ class BenchTest {
     assertThat(errors.toString()).contains("No workload matches [fluud]", "round-trip");
   }
 
+  private static Workload workload(String name) {
+    return Workload.all(2, 1).stream()
+        .filter(each -> each.name().equals(name))
+        .findAny()
+        .orElseThrow();
+  }
+
   private static Standing standing(String name) {
-    Standing standing =
-        new Standing(
-            Workload.all(2, 1).stream()
-                .filter(each -> each.name().equals(name))
-                .findAny()
-                .orElseThrow());
+    Standing standing = new Standing(workload(name));
     List.of(1, 10, 900).forEach(nanos -> standing.add(Contender.BOBBIN, new Trial(nanos, 0)));
     standing.add(Contender.DROP_IN_ARRAY, new Trial(1, 0));
     standing.add(Contender.VIRTUAL, new Trial(20, 0));

@@ -1,0 +1,42 @@
+package dev.bobbin.benchmarks;
+
+import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.Param;
+import org.openjdk.jmh.annotations.Scope;
+import org.openjdk.jmh.annotations.Setup;
+import org.openjdk.jmh.annotations.State;
+import org.openjdk.jmh.annotations.TearDown;
+
+/** Times one {@link Feature}. A round has {@link #batch} tasks, and waits for the last. */
+@State(Scope.Benchmark)
+@SuppressWarnings("NullAway.Init") // JMH sets the fields.
+public class ControlBenchmarks {
+  @Param("KEYS_FEW")
+  public Feature feature;
+
+  @Param("BOBBIN")
+  public Contender contender;
+
+  @Param("2")
+  public int threads;
+
+  @Param("100")
+  public int batch;
+
+  private Round round;
+
+  @Setup
+  public void open() throws Exception {
+    round = feature.open(contender, threads, batch);
+  }
+
+  @TearDown
+  public void close() throws Exception {
+    round.closer().close();
+  }
+
+  @Benchmark
+  public int round() throws Exception {
+    return round.body().call();
+  }
+}

@@ -1,0 +1,60 @@
+package dev.bobbin.benchmarks;
+
+import static dev.bobbin.benchmarks.Contender.FORK_JOIN;
+import static dev.bobbin.benchmarks.Contender.JDK_ARRAY;
+import static dev.bobbin.benchmarks.Contender.JDK_COMPLETION;
+import static dev.bobbin.benchmarks.Contender.JDK_INVOKE_ALL;
+import static dev.bobbin.benchmarks.Contender.JDK_LINKED;
+import static dev.bobbin.benchmarks.Contender.JDK_PRIORITY;
+import static dev.bobbin.benchmarks.Contender.THREADLY;
+
+import java.util.Set;
+
+/** The parts of task control that are timed, each beside what users do without it. */
+public enum Feature {
+  KEYS_FEW,
+  KEYS_MANY,
+  PRIORITIES,
+  TIMEOUTS,
+  RETRY,
+  CONTEXT,
+  MAP_ORDERED,
+  MAP_UNORDERED,
+  NESTED,
+  PAUSE,
+  STOP;
+
+  private static final int FEW_KEYS = 8;
+  private static final int TASKS_OF_EACH_OF_MANY_KEYS = 4;
+
+  /** The JDK's pool is on the array queue, its best for futures, unless another is needed. */
+  Set<Contender> peers() {
+    return switch (this) {
+      case KEYS_FEW, KEYS_MANY -> Set.of(THREADLY);
+      case PRIORITIES -> Set.of(THREADLY, JDK_PRIORITY);
+      case TIMEOUTS, RETRY, CONTEXT, PAUSE -> Set.of(JDK_ARRAY);
+      case MAP_ORDERED -> Set.of(JDK_ARRAY, JDK_INVOKE_ALL);
+      case MAP_UNORDERED -> Set.of(JDK_COMPLETION, JDK_INVOKE_ALL);
+      case NESTED -> Set.of(FORK_JOIN);
+      // Each round makes a pool, and the linked queue is the cheaper to make.
+      case STOP -> Set.of(JDK_ARRAY, JDK_LINKED);
+    };
+  }
+
+  Round open(Contender contender, int threads, int batch) throws Exception {
+    TaskRounds tasks = new TaskRounds(contender, threads, batch);
+    PoolRounds pools = new PoolRounds(contender, threads, batch);
+    return switch (this) {
+      case KEYS_FEW -> tasks.keys(FEW_KEYS);
+      case KEYS_MANY -> tasks.keys(Math.max(1, batch / TASKS_OF_EACH_OF_MANY_KEYS));
+      case PRIORITIES -> tasks.priorities();
+      case TIMEOUTS -> tasks.timeouts();
+      case RETRY -> tasks.retry();
+      case CONTEXT -> tasks.context();
+      case MAP_ORDERED, MAP_UNORDERED -> pools.map(/* ordered= */ this == MAP_ORDERED);
+      case NESTED -> pools.nested();
+      case PAUSE -> pools.pause();
+      case STOP -> pools.stop();
+    };
+  }
+}

@@ -1,0 +1,166 @@
+package dev.bobbin.benchmarks;
+
+import static dev.bobbin.benchmarks.Contender.BOBBIN;
+import static dev.bobbin.benchmarks.Round.ONE;
+import static java.util.concurrent.CompletableFuture.supplyAsync;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import dev.bobbin.Priority;
+import dev.bobbin.Retry;
+import dev.bobbin.TaskContext;
+import dev.bobbin.ThreadPool;
+import java.time.Duration;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.IntFunction;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.threadly.concurrent.PriorityScheduler;
+import org.threadly.concurrent.TaskPriority;
+import org.threadly.concurrent.wrapper.KeyDistributedExecutor;
+
+/** The rounds that submit a batch of tasks, each with one option, and then read each future. */
+record TaskRounds(Contender contender, int threads, int batch) {
+  private static final Duration NEVER_REACHED = Duration.ofMinutes(1);
+  private static final int ATTEMPTS = 3;
+  private static final ThreadLocal<Integer> REQUEST = ThreadLocal.withInitial(() -> 0);
+
+  Round keys(int count) throws Exception {
+    Object[] keys = IntStream.range(0, count).boxed().toArray();
+    Contender.Open open = contender.open(threads);
+    if (open.executor() instanceof ThreadPool pool) {
+      return round(open, i -> pool.task(ONE).key(keys[i % count]).submit());
+    }
+    KeyDistributedExecutor distributor = new KeyDistributedExecutor(open.executor());
+    return round(open, i -> distributor.submit(keys[i % count], ONE));
+  }
+
+  /** The tasks take the three priorities in turn. */
+  Round priorities() throws Exception {
+    Priority[] levels = Priority.values();
+    Contender.Open open = contender.open(threads);
+    if (open.executor() instanceof ThreadPool pool) {
+      return round(open, i -> pool.task(ONE).priority(levels[i % levels.length]).submit());
+    }
+    if (open.executor() instanceof PriorityScheduler pool) {
+      TaskPriority[] own = TaskPriority.values();
+      return round(open, i -> pool.submit(ONE, own[i % own.length]));
+    }
+    AtomicLong arrivals = new AtomicLong();
+    return round(
+        open,
+        i -> {
+          Ranked task = new Ranked(i % levels.length, arrivals.getAndIncrement());
+          open.executor().execute(task);
+          return task;
+        });
+  }
+
+  /** Every task ends in time, as most do. */
+  Round timeouts() throws Exception {
+    Contender.Open open = contender.open(threads);
+    if (open.executor() instanceof ThreadPool pool) {
+      return round(open, i -> pool.task(ONE).timeout(NEVER_REACHED).submit());
+    }
+    long nanos = NEVER_REACHED.toNanos();
+    return round(open, i -> supplyAsync(() -> 1, open.executor()).orTimeout(nanos, NANOSECONDS));
+  }
+
+  /** Every task fails once, and is queued again with no back-off. */
+  Round retry() throws Exception {
+    Contender.Open open = contender.open(threads);
+    if (open.executor() instanceof ThreadPool pool) {
+      Retry atOnce = Retry.attempts(ATTEMPTS).backOff(Duration.ZERO, Duration.ZERO);
+      return round(open, i -> pool.<Integer>task(new FailsOnce()).retry(atOnce).submit());
+    }
+    return round(open, i -> attempt(new FailsOnce(), ATTEMPTS, open.executor()));
+  }
+
+  private static CompletableFuture<Integer> attempt(FailsOnce body, int left, Executor executor) {
+    CompletableFuture<Integer> result = supplyAsync(body, executor);
+    return left == 1
+        ? result
+        : result.exceptionallyCompose(failure -> attempt(body, left - 1, executor));
+  }
+
+  /** Every task returns a thread-local, which is 1 only if it was carried from the submitter. */
+  Round context() throws Exception {
+    Callable<Integer> read = REQUEST::get;
+    Contender.Open open =
+        contender == BOBBIN
+            ? Contender.Open.of(Contender.bobbin(threads).context(TaskContext.of(REQUEST)).build())
+            : contender.open(threads);
+    Round submitting =
+        round(open, i -> open.submitter().apply(contender == BOBBIN ? read : carrying(read)));
+    return new Round(
+        () -> {
+          REQUEST.set(1);
+          return submitting.body().call();
+        },
+        open.closer());
+  }
+
+  private static Callable<Integer> carrying(Callable<Integer> body) {
+    Integer captured = REQUEST.get();
+    return () -> {
+      Integer own = REQUEST.get();
+      REQUEST.set(captured);
+      try {
+        return body.call();
+      } finally {
+        REQUEST.set(own);
+      }
+    };
+  }
+
+  private Round round(Contender.Open open, IntFunction<Future<Integer>> submit) {
+    return Round.ofFutures(batch, submit, open.closer());
+  }
+
+  /** A task for a priority queue, which by itself keeps no order among equals. */
+  private static final class Ranked extends FutureTask<Integer> implements Comparable<Ranked> {
+    private final int level;
+    private final long arrival;
+
+    Ranked(int level, long arrival) {
+      super(ONE);
+      this.level = level;
+      this.arrival = arrival;
+    }
+
+    @Override
+    public int compareTo(Ranked other) {
+      return level == other.level
+          ? Long.compare(arrival, other.arrival)
+          : Integer.compare(level, other.level);
+    }
+  }
+
+  private static final class FailsOnce implements Callable<Integer>, Supplier<Integer> {
+    /** Shared, and of the type that CompletableFuture does not wrap: nobody pays for a stack. */
+    @SuppressWarnings("StaticAssignmentOfThrowable")
+    private static final CompletionException FAILURE =
+        new CompletionException(new IllegalStateException("The first attempt fails"));
+
+    private boolean failed;
+
+    @Override
+    public Integer call() {
+      return get();
+    }
+
+    @Override
+    public Integer get() {
+      if (!failed) {
+        failed = true;
+        throw FAILURE;
+      }
+      return 1;
+    }
+  }
+}
