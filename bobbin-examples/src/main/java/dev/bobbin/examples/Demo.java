@@ -9,7 +9,14 @@ import picocli.CommandLine.ScopeType;
 @Command(
     name = "demo",
     description = "Shows Bobbin at work. With no command, it runs checksum.",
-    subcommands = {Checksum.class, Depot.class, Rhythms.class})
+    subcommands = {
+      Checksum.class,
+      Crawl.class,
+      Consume.class,
+      Batch.class,
+      Depot.class,
+      Rhythms.class
+    })
 public final class Demo {
   @Option(
       names = {"-h", "--help"},

@@ -3,18 +3,11 @@ package dev.bobbin.examples;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.net.URLDecoder;
 import java.nio.charset.Charset;
-import java.nio.file.FileVisitResult;
-import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.nio.file.SimpleFileVisitor;
-import java.nio.file.attribute.BasicFileAttributes;
 import java.util.function.BiConsumer;
-import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /** The regular files under a folder, found and named as {@code find DIR -type f} does. */
 final class FileTree {
@@ -31,39 +24,14 @@ final class FileTree {
     rootLength = root.toUri().getRawPath().length();
   }
 
-  void walk(Consumer<Path> onFile, BiConsumer<Path, IOException> onUnreadable) {
+  FileWalk walk(Runnable onFound, BiConsumer<Path, IOException> onUnreadable) {
+    FileWalk walk = new FileWalk(onFound, onUnreadable);
     if (typed.isEmpty()) {
       onUnreadable.accept(root, new NoSuchFileException(""));
-      return;
+    } else {
+      walk.visit(root);
     }
-    try {
-      Files.walkFileTree(
-          root,
-          new SimpleFileVisitor<>() {
-            @Override
-            public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) {
-              if (attributes.isRegularFile()) {
-                onFile.accept(file);
-              }
-              return FileVisitResult.CONTINUE;
-            }
-
-            @Override
-            public FileVisitResult visitFileFailed(Path file, IOException failure) {
-              return postVisitDirectory(file, failure);
-            }
-
-            @Override
-            public FileVisitResult postVisitDirectory(Path folder, @Nullable IOException failure) {
-              if (failure != null) {
-                onUnreadable.accept(folder, failure);
-              }
-              return FileVisitResult.CONTINUE;
-            }
-          });
-    } catch (IOException impossible) {
-      throw new UncheckedIOException("The visitor throws none", impossible);
-    }
+    return walk;
   }
 
   /** Returns a file's name with one char for each byte, as it need not be text in any encoding. */

@@ -11,9 +11,7 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.util.HexFormat;
 import java.util.Locale;
-import java.util.concurrent.atomic.LongAdder;
 import me.tongfei.progressbar.DelegatingProgressBarConsumer;
 import me.tongfei.progressbar.ProgressBar;
 import me.tongfei.progressbar.ProgressBarStyle;
@@ -26,12 +24,7 @@ final class Report {
   private final OutputStream out =
       new BufferedOutputStream(new FileOutputStream(FileDescriptor.out));
   private final long started = System.nanoTime();
-  private final LongAdder found = new LongAdder();
-  private final LongAdder hashed = new LongAdder();
-  private final LongAdder bytes = new LongAdder();
-  private final LongAdder unreadable = new LongAdder();
   private final FileTree tree;
-  private final Runnable stopWork;
   private final ProgressBar bar =
       ProgressBar.builder()
           .setTaskName("Files")
@@ -42,57 +35,66 @@ final class Report {
           .setConsumer(
               new DelegatingProgressBarConsumer(line -> System.err.print(line + "\r"), BAR_WIDTH))
           .build();
+  private long found;
+  private long hashed;
+  private long bytes;
+  private long unreadable;
   private boolean outputBroken;
 
-  Report(FileTree tree, Runnable stopWork) {
+  Report(FileTree tree) {
     this.tree = tree;
-    this.stopWork = stopWork;
   }
 
   void found() {
-    found.increment();
-    bar.maxHint(found.sum());
+    bar.maxHint(++found);
   }
 
-  void hashed(Path file, byte[] digest, long size) {
-    String name = tree.name(file);
+  void add(Checksum.Outcome outcome) {
+    if (outcome instanceof Checksum.Hashed done) {
+      hashed(done);
+    } else if (outcome instanceof Checksum.Unreadable failed) {
+      unreadable(failed.file(), failed.failure());
+    }
+    bar.step();
+  }
+
+  boolean isOutputBroken() {
+    return outputBroken;
+  }
+
+  private void hashed(Checksum.Hashed done) {
+    String name = tree.name(done.file());
     String escaped = escape(name);
     // sha256sum marks a line whose name it has escaped.
     String marker = escaped.equals(name) ? "" : "\\";
-    print(marker + HexFormat.of().formatHex(digest) + "  " + escaped + "\n", false);
-    hashed.increment();
-    bytes.add(size);
-    bar.step();
+    print(marker + done.sum() + "  " + escaped + "\n", false);
+    hashed++;
+    bytes += done.size();
   }
 
-  void failed(Path file, Exception failure) {
-    unreadable(file, failure);
-    bar.step();
-  }
-
-  void unreadable(Path path, Exception failure) {
-    unreadable.increment();
+  void unreadable(Path path, IOException failure) {
+    unreadable++;
     String line = "checksum: " + escape(tree.name(path)) + ": " + reason(failure);
     System.err.writeBytes(("%-" + BAR_WIDTH + "s\n").formatted(line).getBytes(ISO_8859_1));
   }
 
   /** Prints the summary, and returns whether every file was hashed and printed. */
-  synchronized boolean finish() {
+  boolean finish() {
     print("", true);
     bar.close();
-    boolean stopped = outputBroken || bar.getCurrent() < found.sum();
+    boolean stopped = outputBroken || bar.getCurrent() < found;
     System.err.printf(
         Locale.ROOT,
         "%n%s %,d files (%,.1f MB) in %.1f s. Unreadable: %,d.%n",
         stopped ? "Stopped early. Hashed" : "Hashed",
-        hashed.sum(),
-        bytes.sum() / 1e6,
+        hashed,
+        bytes / 1e6,
         (System.nanoTime() - started) / 1e9,
-        unreadable.sum());
-    return !stopped && unreadable.sum() == 0;
+        unreadable);
+    return !stopped && unreadable == 0;
   }
 
-  private synchronized void print(String line, boolean flush) {
+  private void print(String line, boolean flush) {
     try {
       out.write(line.getBytes(ISO_8859_1));
       if (flush) {
@@ -102,7 +104,6 @@ final class Report {
       if (!outputBroken) {
         outputBroken = true;
         System.err.println("\nchecksum: standard output: " + failure.getMessage());
-        stopWork.run();
       }
     }
   }
@@ -111,7 +112,7 @@ final class Report {
     return name.replace("\\", "\\\\").replace("\n", "\\n").replace("\r", "\\r");
   }
 
-  private static String reason(Exception failure) {
+  private static String reason(IOException failure) {
     if (failure instanceof AccessDeniedException) {
       return "Permission denied";
     }

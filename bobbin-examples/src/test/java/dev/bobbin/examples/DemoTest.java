@@ -1,27 +1,23 @@
 package dev.bobbin.examples;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.File;
-import java.io.IOException;
+import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Runs the demo in a JVM of its own, beside the real find and sha256sum. */
 @EnabledOnOs(value = OS.LINUX, disabledReason = "compares with GNU find and sha256sum")
-class DemoTest {
+class DemoTest extends ChildProcesses {
   private static final String ODD_TREE =
       """
       mkdir -p d/sub/deep d/empty-folder @at; ln -s d link; cd d
@@ -32,8 +28,6 @@ class DemoTest {
       : > empty; head -c 300000 /dev/urandom > large; mkfifo pipe; ln -s plain soft; ln -s . loop
       """;
 
-  @TempDir Path work;
-
   @ParameterizedTest
   @ValueSource(strings = {"d", "d/", "./d//", "d/sub/..", "link", "link/", "d/plain", "@at"})
   void checksumPrintsExactlyWhatSha256sumDoes(String dir) throws Exception {
@@ -43,17 +37,17 @@ class DemoTest {
     Ended actual = run(demo("checksum", dir));
 
     assertThat(actual.lines()).containsExactlyInAnyOrderElementsOf(expected.lines());
-    assertThat(actual.err).contains("Hashed " + expected.lines().size() + " files");
-    assertThat(actual.status).isZero();
+    assertThat(actual.err()).contains("Hashed " + expected.lines().size() + " files");
+    assertThat(actual.status()).isZero();
   }
 
   @Test
   void withNoArgumentsItHashesTheRunningJdk() throws Exception {
     Ended ended = run(demo());
 
-    assertThat(ended.out).contains("  " + System.getProperty("java.home") + "/lib/modules\n");
-    assertThat(ended.err).contains("100%");
-    assertThat(ended.status).isZero();
+    assertThat(ended.out()).contains("  " + System.getProperty("java.home") + "/lib/modules\n");
+    assertThat(ended.err()).contains("100%");
+    assertThat(ended.status()).isZero();
   }
 
   @Test
@@ -69,9 +63,9 @@ class DemoTest {
     Ended ended = run(command);
 
     assertThat(ended.lines()).isEqualTo(shell("sha256sum d/fine").lines());
-    assertThat(ended.err)
+    assertThat(ended.err())
         .contains("d/secret: Permission denied", "d/locked: Permission denied", "Unreadable: 2");
-    assertThat(ended.status).isEqualTo(1);
+    assertThat(ended.status()).isEqualTo(1);
   }
 
   @ParameterizedTest
@@ -79,9 +73,9 @@ class DemoTest {
   void missingFolderIsNamed(String dir) throws Exception {
     Ended ended = run(demo("checksum", dir));
 
-    assertThat(ended.err).contains("checksum: " + dir + ": No such file or directory");
-    assertThat(ended.out).isEmpty();
-    assertThat(ended.status).isEqualTo(1);
+    assertThat(ended.err()).contains("checksum: " + dir + ": No such file or directory");
+    assertThat(ended.out()).isEmpty();
+    assertThat(ended.status()).isEqualTo(1);
   }
 
   @Test
@@ -96,9 +90,9 @@ class DemoTest {
     }
 
     Ended ended = waitFor(process);
-    assertThat(ended.err).contains("Stopped early. Hashed 0 files").doesNotContain("Exception");
-    assertThat(ended.out).isEmpty();
-    assertThat(ended.status).isNotZero();
+    assertThat(ended.err()).contains("Stopped early. Hashed 0 files").doesNotContain("Exception");
+    assertThat(ended.out()).isEmpty();
+    assertThat(ended.status()).isNotZero();
   }
 
   @Test
@@ -112,11 +106,28 @@ class DemoTest {
   }
 
   @Test
+  void closedPipeStopsItInTheMiddleOfAFile() throws Exception {
+    // More lines than a pipe holds, and a second thread to hash them beside the large file.
+    shell("mkdir d; truncate -s 1T d/sparse; touch d/{1..2000}");
+    List<String> command = demo("checksum", "d");
+    command.add(1, "-XX:ActiveProcessorCount=2");
+
+    Process process = builder(command).redirectOutput(Redirect.PIPE).start();
+    process.getInputStream().close();
+
+    Ended ended = waitFor(process);
+    assertThat(ended.err())
+        .contains("standard output: ", "Stopped early")
+        .doesNotContain("Exception");
+    assertThat(ended.status()).isEqualTo(1);
+  }
+
+  @Test
   void depotDeliversEightRefusesTwoAndShrinks() throws Exception {
     Ended ended = run(demo("depot"));
 
     assertThat(ended.lines()).filteredOn(line -> line.contains("delivered by")).hasSize(8);
-    assertThat(ended.out)
+    assertThat(ended.out())
         .containsSubsequence(
             "Parcel  5 accepted: 2 out, 3 on the shelf",
             "Parcel  8 accepted: 5 out, 3 on the shelf",
@@ -126,7 +137,7 @@ class DemoTest {
             "2 couriers stay",
             "Parcel 11 refused",
             "it is shut down");
-    assertThat(ended.status).isZero();
+    assertThat(ended.status()).isZero();
   }
 
   @Test
@@ -136,53 +147,6 @@ class DemoTest {
     assertThat(ended.lines()).filteredOn(line -> line.contains("ms  delayed")).hasSize(1);
     assertThat(ended.lines()).filteredOn(line -> line.contains("ms  fixed rate")).hasSize(5);
     assertThat(ended.lines()).filteredOn(line -> line.contains("ms  fixed delay")).hasSize(5);
-    assertThat(ended.status).isZero();
-  }
-
-  private record Ended(int status, String out, String err) {
-    List<String> lines() {
-      return out.lines().toList();
-    }
-  }
-
-  private static List<String> demo(String... arguments) {
-    String java = System.getProperty("java.home") + "/bin/java";
-    String classPath = System.getProperty("java.class.path");
-    List<String> command = new ArrayList<>(List.of(java, "-cp", classPath, Demo.class.getName()));
-    command.addAll(List.of(arguments));
-    return command;
-  }
-
-  private Ended shell(String script) throws Exception {
-    Ended ended = run(List.of("bash", "-ec", script));
-    assertThat(ended.status).as(ended.err).isZero();
-    return ended;
-  }
-
-  private Ended run(List<String> command) throws Exception {
-    return waitFor(start(command));
-  }
-
-  private Process start(List<String> command) throws IOException {
-    return builder(command).start();
-  }
-
-  private ProcessBuilder builder(List<String> command) {
-    return new ProcessBuilder(command)
-        .directory(work.toFile())
-        .redirectOutput(work.resolve("out").toFile())
-        .redirectError(work.resolve("err").toFile());
-  }
-
-  private Ended waitFor(Process process) throws Exception {
-    try {
-      return new Ended(process.waitFor(), read("out"), read("err"));
-    } finally {
-      process.destroyForcibly();
-    }
-  }
-
-  private String read(String name) throws IOException {
-    return Files.readString(work.resolve(name), ISO_8859_1);
+    assertThat(ended.status()).isZero();
   }
 }
