@@ -3,6 +3,7 @@ package dev.bobbin;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.time.Duration;
 import java.util.ArrayList;
@@ -76,6 +77,38 @@ class PoolManagerTest extends PoolFixture {
     assertThat(queued).allMatch(Future::isCancelled);
     waitUntil(() -> manager.pools().isEmpty());
     assertThat(logged).hasSize(2);
+  }
+
+  @Test
+  void readerGetsEachReportInPlaceOfTheLogOnceAllHaveStopped() {
+    ThreadPool idle = create("idle");
+    ThreadPool busy = create("busy");
+    occupy(busy, 1);
+    busy.execute(NOTHING);
+    List<StopReport> reports = new ArrayList<>();
+
+    boolean inTime =
+        manager.stopAll(
+            Duration.ZERO,
+            report -> {
+              assertThat(idle.isShutdown()).isTrue();
+              reports.add(report);
+            });
+
+    assertThat(inTime).isFalse();
+    assertThat(reports).extracting(StopReport::pool).containsExactly("busy", "idle");
+    assertThat(reports).extracting(StopReport::endedInTime).containsExactly(false, true);
+    assertThat(reports.get(0).cancelled()).hasSize(2).contains(NOTHING);
+    assertThat(logged).isEmpty();
+  }
+
+  @Test
+  void badArgumentsStopNothing() {
+    ThreadPool pool = create("io");
+    assertThatThrownBy(() -> manager.stopAll(DAY.negated()))
+        .hasMessage("grace: PT-24H is negative");
+    assertThatThrownBy(() -> manager.stopAll(DAY, null)).hasMessage("reader is null");
+    assertThat(List.of(pool, create("later"))).noneMatch(ThreadPool::isShutdown);
   }
 
   @Test
