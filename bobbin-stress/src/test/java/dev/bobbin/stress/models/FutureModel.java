@@ -50,12 +50,22 @@ abstract class FutureModel extends Model {
         () -> {
           throw new IllegalStateException(FAILURE);
         };
-    // The first failure starts the cleaner's thread, which a model would wait for.
-    TaskFuture<String> first = futureOf(failing);
-    first.run();
-    assertEquals(FAILURE, outcome(first::get));
-
+    startTheCleaner();
     check(1, () -> readAgainstCancel(futureOf(failing), FAILURE));
+  }
+
+  @Test
+  void everyReaderAgreesWhetherAFailureFromOutsideBeatTheResult() throws Exception {
+    startTheCleaner();
+    check(
+        1,
+        () -> {
+          Expiring future = new Expiring();
+          AtomicReference<String> seen = read(future::get);
+          race(future::run, future::expire);
+          assertEquals(future.expired ? FAILURE : RESULT, seen.get());
+          assertEquals(seen.get(), outcome(future::get));
+        });
   }
 
   @Test
@@ -162,6 +172,13 @@ abstract class FutureModel extends Model {
     assertEquals(cancelled.get(), future.isCancelled(), "isCancelled");
   }
 
+  /** The first failure starts the cleaner's thread, which a model would wait for. */
+  private static void startTheCleaner() throws Exception {
+    Expiring first = new Expiring();
+    first.expire();
+    assertEquals(FAILURE, outcome(first::get));
+  }
+
   private static TaskFuture<String> futureOf(Runnable body) {
     return new TaskFuture<>(Scopes.plain(new Reporter("model")), body, RESULT);
   }
@@ -181,6 +198,24 @@ abstract class FutureModel extends Model {
       return CANCELLED;
     } catch (TimeoutException timeout) {
       return GAVE_UP;
+    }
+  }
+
+  /** A future that another thread can fail, as a timeout does. */
+  private static final class Expiring extends TaskFuture<String> {
+    volatile boolean expired;
+
+    Expiring() {
+      super(Scopes.plain(new Reporter("model")), new Job(), RESULT);
+    }
+
+    void expire() {
+      failFromOutside(new TimeoutException(FAILURE));
+    }
+
+    @Override
+    protected void endedFromOutside() {
+      expired = true;
     }
   }
 }

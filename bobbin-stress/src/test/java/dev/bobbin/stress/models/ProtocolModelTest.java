@@ -39,4 +39,19 @@ class ProtocolModelTest {
 
   @Nested
   class Stripes extends TimetableModel {}
+
+  @Nested
+  class Keys extends KeyModel {}
+
+  @Nested
+  class Priorities extends PriorityModel {}
+
+  @Nested
+  class Pausing extends PauseModel {}
+
+  @Nested
+  class Stopping extends StopModel {}
+
+  @Nested
+  class Mapping extends MapModel {}
 }
