@@ -7,15 +7,22 @@ import java.util.Arrays;
 final class Books {
   private final long[] tasks = new long[Fate.values().length];
   private long runsByWorkers;
+  private long maybeHelped;
 
   void enter(Fate fate, int runs) {
     tasks[fate.ordinal()]++;
     runsByWorkers += runs;
   }
 
+  /** Notes a task that counts as completed only if no waiting worker ran it. */
+  void allowForHelping() {
+    maybeHelped++;
+  }
+
   void add(Books other) {
     Arrays.setAll(tasks, fate -> tasks[fate] + other.tasks[fate]);
     runsByWorkers += other.runsByWorkers;
+    maybeHelped += other.maybeHelped;
   }
 
   long count(Fate fate) {
@@ -33,6 +40,6 @@ final class Books {
 
   /** A cancelled future counts as completed if a worker reached it, which nobody can see. */
   long mostCompleted() {
-    return runsByWorkers + count(Fate.CANCELLED);
+    return runsByWorkers + maybeHelped + count(Fate.CANCELLED);
   }
 }

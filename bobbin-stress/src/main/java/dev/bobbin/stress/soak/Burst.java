@@ -57,6 +57,14 @@ final class Burst implements Runnable {
     return count == 0 ? Optional.empty() : Optional.of(tasks[count - theirDice.scaleUpTo(count)]);
   }
 
+  void checkAllOver() {
+    for (int i = 0; i < submitted.get(); i++) {
+      if (!tasks[i].isOver()) {
+        tasks[i].fail("was not over when the pool was idle");
+      }
+    }
+  }
+
   void audit() throws InterruptedException {
     int count = submitted.get();
     for (int i = 0; i < count; i++) {

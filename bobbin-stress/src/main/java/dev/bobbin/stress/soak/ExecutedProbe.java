@@ -25,7 +25,10 @@ final class ExecutedProbe extends Probe implements Future<Void> {
   @Override
   Fate awaitFate() {
     Fate fate = awaitSettled();
-    if (act == Act.THROW && fate != Fate.REFUSED && fate != Fate.DROPPED) {
+    if (act == Act.THROW
+        && fate != Fate.REFUSED
+        && fate != Fate.DROPPED
+        && fate != Fate.CANCELLED) {
       awaitFailureSeen();
     }
     return fate;
@@ -33,7 +36,11 @@ final class ExecutedProbe extends Probe implements Future<Void> {
 
   @Override
   public boolean cancel(boolean interrupt) {
-    settle(Fate.DROPPED);
+    if (wave.subject.isCuttingShort()) {
+      settleAsCancelledUnlessRun();
+    } else {
+      settle(Fate.DROPPED);
+    }
     return true;
   }
 

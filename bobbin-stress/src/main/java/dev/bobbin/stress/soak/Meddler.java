@@ -5,6 +5,8 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import dev.bobbin.ThreadPool;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.Future;
+import java.util.concurrent.RejectedExecutionException;
 
 /** Changes the pool, and takes tasks away from it, while a wave is submitted. */
 final class Meddler implements Runnable {
@@ -33,6 +35,10 @@ final class Meddler implements Runnable {
       dice.dawdle(LONGEST_PAUSE_NANOS);
       if (dice.oneIn(4)) {
         changeSettings();
+      } else if (recipe.extras().controls() && dice.oneIn(4)) {
+        pool.pause();
+        dice.dawdle(LONGEST_PAUSE_NANOS);
+        pool.resume();
       } else {
         takeTasksAway();
       }
@@ -60,7 +66,7 @@ final class Meddler implements Runnable {
     switch (dice.between(1, 8)) {
       case 1 -> pool.purge();
       case 2 -> pollQueue();
-      case 3, 4 -> victim.map(Probe::asQueued).filter(pool::remove).ifPresent(Meddler::reclaim);
+      case 3, 4 -> victim.map(Probe::asQueued).filter(pool::remove).ifPresent(this::reclaim);
       default -> victim.ifPresent(task -> task.cancelAsUser(dice.oneIn(2)));
     }
   }
@@ -72,7 +78,12 @@ final class Meddler implements Runnable {
     }
   }
 
-  private static void reclaim(Runnable task) {
-    Probe.reclaim(task, Fate.REMOVED);
+  private void reclaim(Runnable task) {
+    try {
+      Probe.reclaim(task, Fate.REMOVED);
+    } catch (RejectedExecutionException aheadOfItsKey) {
+      wave.permit(Fate.DROPPED);
+      ((Future<?>) task).cancel(false);
+    }
   }
 }

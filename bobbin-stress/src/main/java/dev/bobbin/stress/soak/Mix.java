@@ -22,6 +22,8 @@ record Mix(int submitters, int meddlers, int longestBurst, int oddOneIn, int fut
   private static final int LONGEST_PERIOD_NANOS = 200_000;
   private static final List<Act> ODD_ACTS =
       List.of(Act.THROW, Act.NAP, Act.AWAIT_CANCEL, Act.INTERRUPT_ITSELF, Act.SUBMIT_CHILD);
+  private static final List<Act> LONE_ACTS =
+      ODD_ACTS.stream().filter(act -> act != Act.SUBMIT_CHILD).toList();
 
   /** Floods bring the numbers. Short bursts bring the workers in and out of sleep. */
   static Mix draw(Dice dice) {
@@ -33,6 +35,10 @@ record Mix(int submitters, int meddlers, int longestBurst, int oddOneIn, int fut
   }
 
   Probe drawTask(Wave wave, Dice dice) {
+    if (wave.subject.recipe.extras().controls() && dice.oneIn(futureOneIn)) {
+      return new ControlledProbe(
+          wave, dice.oneIn(oddOneIn) ? dice.pick(LONE_ACTS) : Act.NOTHING, dice);
+    }
     if (!dice.oneIn(oddOneIn)) {
       return withoutDelay(wave, Act.NOTHING, dice);
     }

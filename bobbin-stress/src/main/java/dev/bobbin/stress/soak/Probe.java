@@ -26,6 +26,7 @@ abstract class Probe implements Runnable {
     AWAIT_CANCEL,
     INTERRUPT_ITSELF,
     SUBMIT_CHILD,
+    AWAIT_CHILD,
     MEET_THE_OTHERS
   }
 
@@ -56,6 +57,10 @@ abstract class Probe implements Runnable {
     }
   }
 
+  static boolean isBeingReclaimed() {
+    return RECLAIMED_AS.get() != null;
+  }
+
   abstract void handToPool();
 
   /** Returns what {@code remove} should be asked for. */
@@ -73,6 +78,14 @@ abstract class Probe implements Runnable {
 
   boolean mayBeInterrupted() {
     return wave.subject.isStopping();
+  }
+
+  boolean mayMeet(Fate audited) {
+    return wave.permits(audited);
+  }
+
+  boolean isOver() {
+    return fate != null;
   }
 
   /** Returns false from all but the last run of a periodic task. */
@@ -135,12 +148,23 @@ abstract class Probe implements Runnable {
   private void perform() {
     if (child != null) {
       child.submit();
+      if (act == Act.AWAIT_CHILD) {
+        await(child);
+      }
     } else if (act == Act.NAP) {
       LockSupport.parkNanos(NAP_NANOS);
     } else if (act == Act.AWAIT_CANCEL) {
       spinUntilCancelled();
     } else if (act == Act.MEET_THE_OTHERS) {
       wave.meet();
+    }
+  }
+
+  private void await(Probe task) {
+    try {
+      task.awaitFate();
+    } catch (InterruptedException interrupt) {
+      fail("was interrupted as it waited for its child");
     }
   }
 
@@ -163,7 +187,7 @@ abstract class Probe implements Runnable {
     Fate audited = awaitFate();
     // A worker that may not block runs its own task or is refused, whatever the policy.
     boolean spared = submittedByTask && (audited == Fate.REFUSED || audited == Fate.RAN_IN_CALLER);
-    if (!spared && !wave.permits(audited)) {
+    if (!spared && !mayMeet(audited)) {
       fail("met a fate that no rule in force allows");
     }
     wave.subject.books.enter(audited, runsByWorkers(audited));

@@ -16,7 +16,8 @@ import java.util.concurrent.LinkedTransferQueue;
 import java.util.concurrent.SynchronousQueue;
 
 /** How a pool is made. */
-record Recipe(Kind kind, int min, int max, int capacity, Duration keepAlive, Growth growth) {
+record Recipe(
+    Kind kind, int min, int max, int capacity, Duration keepAlive, Growth growth, Extras extras) {
   static final int MOST_THREADS = 8;
   static final List<Integer> CAPACITIES =
       List.of(0, 1, 2, 7, 64, 600, 20_000, 100_000, 100_000, Integer.MAX_VALUE, Integer.MAX_VALUE);
@@ -37,12 +38,14 @@ record Recipe(Kind kind, int min, int max, int capacity, Duration keepAlive, Gro
     SCHEDULER_FROM_CONSTRUCTOR
   }
 
-  static Recipe draw(Kind kind, Dice dice) {
+  static Recipe draw(Kind kind, boolean withExtras, Dice dice) {
     int max = dice.scaleUpTo(MOST_THREADS);
     int capacity = dice.pick(CAPACITIES);
     boolean threadsFirst = isBuilt(kind) && (capacity == Integer.MAX_VALUE || dice.oneIn(2));
     Growth growth = threadsFirst ? Growth.THREADS_FIRST : Growth.QUEUE_FIRST;
-    return new Recipe(kind, dice.between(0, max), max, capacity, dice.pick(KEEP_ALIVES), growth);
+    Extras extras = withExtras && isBuilt(kind) ? Extras.draw(dice) : Extras.NONE;
+    return new Recipe(
+        kind, dice.between(0, max), max, capacity, dice.pick(KEEP_ALIVES), growth, extras);
   }
 
   private static boolean isBuilt(Kind kind) {
@@ -54,17 +57,20 @@ record Recipe(Kind kind, int min, int max, int capacity, Duration keepAlive, Gro
     return policy.equals(Policy.GROW) && !isBuilt(kind) ? Policy.BLOCK : policy;
   }
 
-  ThreadPool make(String name, Dice dice) {
+  ThreadPool make(String name, Watchdog watchdog, Dice dice) {
     return switch (kind) {
-      case OWN_QUEUE -> build(ThreadPool.builder(name));
+      case OWN_QUEUE -> build(ThreadPool.builder(name), watchdog);
       case SCHEDULER ->
-          build(Scheduler.builder(name).missedRuns(dice.pick(List.of(MissedRuns.values()))));
+          build(
+              Scheduler.builder(name).missedRuns(dice.pick(List.of(MissedRuns.values()))),
+              watchdog);
       case USER_QUEUE -> new ThreadPool(min, max, keepAlive.toNanos(), NANOSECONDS, queue(dice));
       case SCHEDULER_FROM_CONSTRUCTOR -> new Scheduler(min);
     };
   }
 
-  private ThreadPool build(ThreadPoolBuilder builder) {
+  private ThreadPool build(ThreadPoolBuilder builder, Watchdog watchdog) {
+    extras.addTo(builder, watchdog);
     return builder
         .threads(min, max)
         .queueCapacity(capacity)

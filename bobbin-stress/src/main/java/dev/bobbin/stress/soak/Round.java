@@ -2,6 +2,7 @@ package dev.bobbin.stress.soak;
 
 import dev.bobbin.Scheduler;
 import dev.bobbin.ThreadPool;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ExecutionException;
@@ -47,6 +48,8 @@ final class Round {
       dice.dawdle(dice.scaleUpTo(LONGEST_LULL_NANOS));
       if (dice.oneIn(16)) {
         holdMeeting();
+      } else if (subject.recipe.extras().controls() && dice.oneIn(8)) {
+        runErrand();
       } else {
         sendWave();
       }
@@ -58,12 +61,12 @@ final class Round {
   /** Shuts the pool down in the middle of a wave. */
   void endPool() throws InterruptedException, ExecutionException {
     Wave wave = new Wave(subject, true);
-    chooseShutdownRules(wave);
+    Ending ending = new Ending(wave, dice);
     List<Burst> bursts = drawBursts(wave);
     List<Future<?>> parts = start(bursts, wave, bursts);
     int percent = dice.between(0, 100);
     watchdog.await(() -> bursts.get(0).hasReached(percent), () -> "a submitter to get on");
-    List<Runnable> handedBack = shutDown();
+    List<Runnable> handedBack = ending.shutDown();
     join(parts);
     watchdog.expect(() -> "the pool to terminate");
     pool.awaitTermination(Long.MAX_VALUE, TimeUnit.DAYS);
@@ -79,7 +82,24 @@ final class Round {
     watchdog.expect(() -> "a submission to return");
     bursts.get(0).run();
     join(parts);
+    // A scheduler is idle while its timers are not yet due.
+    if (subject.recipe.extras().controls() && !(pool instanceof Scheduler) && dice.oneIn(2)) {
+      watchdog.expect(() -> "awaitIdle to return");
+      watchdog.checkEqual("awaitIdle", pool.awaitIdle(Duration.ofDays(1)), true);
+      bursts.forEach(Burst::checkAllOver);
+    }
     audit(bursts);
+  }
+
+  private void runErrand() throws InterruptedException {
+    pool.setRejectedExecutionHandler(Policy.BLOCK.handler());
+    Errands errands = new Errands(new Wave(subject, false), dice);
+    if (subject.recipe.extras().helps() && dice.oneIn(2)) {
+      errands.nest();
+    } else {
+      errands.map();
+    }
+    choosePolicy();
   }
 
   /** Catches a task that waits beside an idle thread for no longer than another task runs. */
@@ -102,32 +122,6 @@ final class Round {
 
   private void choosePolicy() {
     pool.setRejectedExecutionHandler(subject.recipe.drawPolicy(dice).handler());
-  }
-
-  private void chooseShutdownRules(Wave wave) {
-    if (pool instanceof Scheduler scheduler) {
-      scheduler.setContinueExistingPeriodicTasksAfterShutdownPolicy(dice.oneIn(3));
-      if (dice.oneIn(3)) {
-        scheduler.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
-        wave.permit(Fate.DROPPED);
-      }
-    }
-  }
-
-  private List<Runnable> shutDown() {
-    watchdog.expect(() -> "shutdown, shutdownNow or close to return");
-    switch (dice.between(1, 4)) {
-      case 1 -> pool.shutdown();
-      case 2 -> pool.close();
-      default -> {
-        if (dice.oneIn(4)) {
-          pool.shutdown();
-        }
-        subject.noteStopping();
-        return pool.shutdownNow();
-      }
-    }
-    return List.of();
   }
 
   private List<Burst> drawBursts(Wave wave) {

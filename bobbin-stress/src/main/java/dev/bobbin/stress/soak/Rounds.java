@@ -49,7 +49,9 @@ final class Rounds implements Watchdog.Scenario {
   public void play() throws InterruptedException, ExecutionException {
     out.printf("Seed %d%n", firstSeed);
     Dice dice = new Dice(firstSeed);
-    VETERAN_KINDS.forEach(kind -> veterans.add(make(kind, "veteran" + veterans.size(), dice)));
+    VETERAN_KINDS.forEach(
+        kind -> veterans.add(make(kind, false, "veteran" + veterans.size(), dice)));
+    veterans.add(make(Kind.OWN_QUEUE, true, "veteran" + veterans.size(), dice));
     // The JDK's pool, so that the audit does not depend on what it audits.
     ExecutorService cast =
         Executors.newFixedThreadPool(
@@ -69,6 +71,7 @@ final class Rounds implements Watchdog.Scenario {
     } finally {
       cast.shutdown();
     }
+    awaitAlarmsOf("veteran");
     summarise();
   }
 
@@ -77,7 +80,7 @@ final class Rounds implements Watchdog.Scenario {
     if (dice.oneIn(12)) {
       begin(dice.pick(veterans), cast, dice).sendWaves();
     } else {
-      Subject subject = make(dice.pick(KINDS), "round" + rounds, dice);
+      Subject subject = make(dice.pick(KINDS), dice.oneIn(4), "round" + rounds, dice);
       Round round = begin(subject, cast, dice);
       // A pool ends only once, so most go straight to that race.
       if (dice.oneIn(4)) {
@@ -89,9 +92,9 @@ final class Rounds implements Watchdog.Scenario {
     rounds++;
   }
 
-  private Subject make(Kind kind, String name, Dice dice) {
-    Recipe recipe = Recipe.draw(kind, dice);
-    ThreadPool pool = recipe.make(name, dice);
+  private Subject make(Kind kind, boolean withExtras, String name, Dice dice) {
+    Recipe recipe = Recipe.draw(kind, withExtras, dice);
+    ThreadPool pool = recipe.make(name, watchdog, dice);
     return new Subject(recipe, pool, watchdog);
   }
 
@@ -112,7 +115,15 @@ final class Rounds implements Watchdog.Scenario {
     return ofEndedPools.total() + veterans.stream().mapToLong(each -> each.books.total()).sum();
   }
 
+  private void awaitAlarmsOf(String pools) {
+    watchdog.await(
+        () -> watchdog.threads.alarmsOf(pools).isEmpty(),
+        () -> "the end of the threads " + watchdog.threads.alarmsOf(pools));
+  }
+
   private void report(Progress progress) {
+    // They would keep their ended pools alive.
+    awaitAlarmsOf("round");
     progress.report(audited(), "%,9d rounds".formatted(rounds));
   }
 

@@ -10,13 +10,24 @@ final class Subject {
   final Watchdog watchdog;
   final Books books = new Books();
 
+  private volatile boolean startingNoMore;
   private volatile boolean stopping;
+  private volatile boolean cuttingShort;
 
   Subject(Recipe recipe, ThreadPool pool, Watchdog watchdog) {
     this.recipe = recipe;
     this.pool = pool;
     this.watchdog = watchdog;
     pool.setThreadFactory(watchdog.threads.factoryFor(pool.name()));
+  }
+
+  /** Whether the pool may have been told to start nothing more, not even a retry. */
+  boolean isStartingNoMore() {
+    return startingNoMore || stopping;
+  }
+
+  void noteStartingNoMore() {
+    startingNoMore = true;
   }
 
   /** Whether {@code shutdownNow} may have interrupted the workers. */
@@ -26,6 +37,16 @@ final class Subject {
 
   void noteStopping() {
     stopping = true;
+  }
+
+  /** Whether {@code stop} may have run out of time, and so cancelled tasks that were running. */
+  boolean isCuttingShort() {
+    return cuttingShort;
+  }
+
+  void noteCuttingShort() {
+    noteStopping();
+    cuttingShort = true;
   }
 
   /** Returns how many tasks the pool must be able to run at once. */

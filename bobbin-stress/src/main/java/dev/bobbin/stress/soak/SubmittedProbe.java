@@ -28,7 +28,17 @@ class SubmittedProbe extends Probe {
 
   /** Whether someone had the right to cancel it, even while it ran. */
   boolean mayBeCancelled() {
-    return cancelledByUser;
+    return cancelledByUser || wave.subject.isCuttingShort();
+  }
+
+  /** Whether its pool had the right to end it with this failure, even while it ran. */
+  boolean mayBeCutShortBy(@Nullable Throwable failure) {
+    return false;
+  }
+
+  @Override
+  final boolean isOver() {
+    return future == null || future.isDone();
   }
 
   @Override
@@ -61,7 +71,7 @@ class SubmittedProbe extends Probe {
   }
 
   @Override
-  final boolean mayBeInterrupted() {
+  boolean mayBeInterrupted() {
     return interruptAsked || super.mayBeInterrupted();
   }
 
@@ -78,6 +88,9 @@ class SubmittedProbe extends Probe {
       checkOutcome(act != Act.THROW && equals(result), result);
     } catch (ExecutionException failed) {
       Throwable cause = failed.getCause();
+      if (mayBeCutShortBy(cause) && !cancelledByUser) {
+        return settleAsCancelledUnlessRun();
+      }
       checkOutcome(cause instanceof PlannedFailure planned && equals(planned.thrower), cause);
     } catch (CancellationException cancelled) {
       if (mayBeCancelled()) {

@@ -43,7 +43,20 @@ final class Threads {
   /** Goes by name, so as to find a scheduler's timer thread, which no factory of ours makes. */
   List<Thread> aliveOf(String owner) {
     String prefix = owner + "-";
-    return alive().filter(thread -> thread.getName().startsWith(prefix)).toList();
+    return alive()
+        .filter(thread -> thread.getName().startsWith(prefix) && !isAlarm(thread))
+        .toList();
+  }
+
+  /** Those that time timeouts. A task that outlives its pool may start them, for a second more. */
+  List<Thread> alarmsOf(String prefix) {
+    return alive()
+        .filter(thread -> thread.getName().startsWith(prefix) && isAlarm(thread))
+        .toList();
+  }
+
+  private static boolean isAlarm(Thread thread) {
+    return thread.getName().contains("-alarm-");
   }
 
   void forgetEnded() {

@@ -102,7 +102,7 @@ final class Watchdog {
     }
   }
 
-  private void caught(Throwable thrown) {
+  void caught(Throwable thrown) {
     if (thrown instanceof Probe.PlannedFailure planned) {
       planned.noteSeen();
     } else {

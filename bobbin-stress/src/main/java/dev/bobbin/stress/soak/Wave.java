@@ -2,6 +2,7 @@ package dev.bobbin.stress.soak;
 
 import dev.bobbin.ThreadPool;
 import java.util.EnumSet;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Phaser;
 
@@ -13,6 +14,8 @@ final class Wave {
   final Subject subject;
   final ThreadPool pool;
   final Watchdog watchdog;
+
+  final List<Key> keys = List.of(new Key(), new Key(), new Key());
 
   /** Whether the pool is shut down during this wave. */
   final boolean last;

@@ -87,7 +87,9 @@ final class Audit {
       assertThat(job.runs).as("runs of %s", job).hasValue(most);
     } else {
       // One that the pool dropped must not run. One that its owner cancelled may have begun.
-      assertThat(job.runs.get()).as("runs of %s", job).isBetween(0, job.ownerCancels || job.mayFailUnrun ? 1 : 0);
+      assertThat(job.runs.get())
+          .as("runs of %s", job)
+          .isBetween(0, job.ownerCancels || job.mayFailUnrun ? 1 : 0);
     }
     if (job.future != null && !job.isHandedBack()) {
       assertThat(job.future).as("future of %s", job).isDone();

@@ -1,12 +1,10 @@
 package dev.bobbin.stress.faults;
 
-import dev.bobbin.Retry;
-import dev.bobbin.TaskBuilder;
-import java.util.function.UnaryOperator;
-import java.util.concurrent.atomic.AtomicBoolean;
 import dev.bobbin.ManualTime;
+import dev.bobbin.Retry;
 import dev.bobbin.Scheduler;
 import dev.bobbin.Task;
+import dev.bobbin.TaskBuilder;
 import dev.bobbin.ThreadPool;
 import java.time.Duration;
 import java.util.List;
@@ -15,7 +13,9 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 
 /**
  * One performance of a {@link Scene}. Each act runs on a thread of its own, so the scene goes on

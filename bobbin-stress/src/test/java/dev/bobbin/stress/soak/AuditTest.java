@@ -29,7 +29,13 @@ class AuditTest {
   private static final Duration LONG_PATIENCE = Duration.ofMinutes(1);
   private static final Recipe RECIPE =
       new Recipe(
-          Recipe.Kind.USER_QUEUE, 2, 2, Integer.MAX_VALUE, Duration.ofDays(1), Growth.QUEUE_FIRST);
+          Recipe.Kind.USER_QUEUE,
+          2,
+          2,
+          Integer.MAX_VALUE,
+          Duration.ofDays(1),
+          Growth.QUEUE_FIRST,
+          Extras.NONE);
 
   private final Semaphore endOfTest = new Semaphore(0);
 

@@ -1,0 +1,36 @@
+package dev.bobbin.stress.soak;
+
+import dev.bobbin.TaskContext;
+import dev.bobbin.ThreadPoolBuilder;
+import java.util.concurrent.TimeoutException;
+
+/**
+ * What a pool is asked for beyond plain tasks.
+ *
+ * @param controls whether it gets keys, priorities, timeouts, retries, pauses and maps
+ */
+record Extras(boolean controls, boolean carriesContext, boolean helps) {
+  static final Extras NONE = new Extras(false, false, false);
+
+  static Extras draw(Dice dice) {
+    return new Extras(true, dice.oneIn(2), dice.oneIn(2));
+  }
+
+  void addTo(ThreadPoolBuilder builder, Watchdog watchdog) {
+    if (controls) {
+      builder.onFailure(
+          failure -> {
+            // The audit reads these two from the task's future.
+            if (!(failure instanceof TimeoutException || failure instanceof Setback)) {
+              watchdog.caught(failure);
+            }
+          });
+    }
+    if (carriesContext) {
+      builder.context(TaskContext.of(ControlledProbe.SUBMITTED));
+    }
+    if (helps) {
+      builder.helpWhileWaiting();
+    }
+  }
+}
