@@ -24,6 +24,7 @@ final class Features {
   private final ThreadFactory alarmThreads;
   private volatile @Nullable Controls controls;
   private volatile @Nullable Stop stop;
+  private int stoppers;
 
   Features(ThreadPool pool, String name, boolean helps) {
     this.pool = pool;
@@ -44,6 +45,9 @@ final class Features {
       Alarms alarms = new Alarms(this::newAlarmScheduler);
       made = new Controls(engine, pool.futures, alarms, task -> ended(task, null), helps);
       controls = made;
+      if (pool.isShutdown()) {
+        alarms.release();
+      }
     }
     return made;
   }
@@ -52,7 +56,7 @@ final class Features {
     boolean keepsThreads = pool.getCorePoolSize() > 0 && !pool.allowsCoreThreadTimeOut();
     SchedulerBuilder builder =
         Scheduler.builder(pool.name() + "-alarm")
-            .threads(keepsThreads && !pool.isShutdown() ? 1 : 0, MOST_ALARM_THREADS)
+            .threads(keepsThreads ? 1 : 0, MOST_ALARM_THREADS)
             .keepAlive(ALARM_KEEP_ALIVE)
             .maxPendingTimers(Integer.MAX_VALUE)
             .queueCapacity(Integer.MAX_VALUE)
@@ -75,11 +79,16 @@ final class Features {
         current = new Stop(pool);
         stop = current;
       }
+      stoppers++;
     }
     try {
       return current.run(deadline, finishQueue);
     } finally {
-      stop = null;
+      synchronized (this) {
+        if (--stoppers == 0) {
+          stop = null;
+        }
+      }
     }
   }
 

@@ -1,6 +1,9 @@
 package dev.bobbin;
 
 import dev.bobbin.internal.control.Keys;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
 
 /** A live view of the tasks of one key in one pool. Made by {@link ThreadPool#tasksOf}. */
 public final class KeyedTasks {
@@ -15,6 +18,19 @@ public final class KeyedTasks {
   /** Returns how many are waiting, running or backing off. */
   public int count() {
     return keys.count(key);
+  }
+
+  /**
+   * Waits until {@link #count} is below a bound, which gives one key's producer back-pressure.
+   *
+   * @return false if the time ran out first
+   */
+  public boolean awaitFewerThan(int tasks, Duration timeout) throws InterruptedException {
+    if (tasks < 1) {
+      throw new IllegalArgumentException("awaitFewerThan: " + tasks + " is less than 1");
+    }
+    long nanos = TimeUnit.NANOSECONDS.convert(Objects.requireNonNull(timeout, "timeout is null"));
+    return keys.awaitFewerThan(key, tasks, nanos);
   }
 
   /** Cancels them all, interrupts the one that is running, and returns how many there were. */

@@ -57,7 +57,7 @@ public final class Overflow implements RejectedExecutionHandler {
 
   /** Runs the task on the submitting thread, ahead of the queue and without the pool's hooks. */
   public static Overflow callerRuns() {
-    return new Overflow("callerRuns()", false, (pool, task) -> task.run());
+    return new Overflow("callerRuns()", false, Overflows::runInCaller);
   }
 
   /**

@@ -29,7 +29,7 @@ public final class Results<R extends @Nullable Object> implements Iterable<R>, A
   private static final int USUAL_IN_FLIGHT = 512;
 
   /** Far longer than a worker takes to free its place once its result can be seen. */
-  private static final long PATIENCE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+  private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(1);
 
   /**
    * A function that may throw a checked exception.
@@ -53,11 +53,7 @@ public final class Results<R extends @Nullable Object> implements Iterable<R>, A
   <T extends @Nullable Object> Results(
       ThreadPool pool, Iterable<? extends T> items, Mapper<? super T, ? extends R> function) {
     engine = pool.engine;
-    // A user's queue cannot say that it is full without the pool's handler being called.
-    inFlight =
-        engine instanceof OwnQueueEngine
-            ? USUAL_IN_FLIGHT
-            : Math.max(1, Math.min(USUAL_IN_FLIGHT, roomOnUsersQueue(pool)));
+    inFlight = mayOverrideExecute(pool) ? roomOnUsersQueue(pool) : USUAL_IN_FLIGHT;
     starter =
         (most, inOrder) ->
             new Mapping<T, R>(
@@ -69,9 +65,15 @@ public final class Results<R extends @Nullable Object> implements Iterable<R>, A
                 inOrder);
   }
 
+  /** Such a pool cannot say that it is full without its overflow policy being asked. */
+  private static boolean mayOverrideExecute(ThreadPool pool) {
+    return pool.getClass() != ThreadPool.class && !(pool.engine instanceof OwnQueueEngine);
+  }
+
   private static int roomOnUsersQueue(ThreadPool pool) {
     int capacity = pool.getQueueCapacity();
-    return capacity > 0 ? capacity : pool.getMaximumPoolSize() / 2;
+    int room = capacity > 0 ? capacity : pool.getMaximumPoolSize() / 2;
+    return Math.max(1, Math.min(USUAL_IN_FLIGHT, room));
   }
 
   /** Gives the results as they finish, and not in the order of the input. */
@@ -161,24 +163,26 @@ public final class Results<R extends @Nullable Object> implements Iterable<R>, A
   private record Submitter(ThreadPool pool) implements Mapping.Pool {
     @Override
     public boolean offer(Runnable task) {
-      if (pool.engine instanceof OwnQueueEngine own) {
-        return own.offer(task);
+      if (!mayOverrideExecute(pool)) {
+        return pool.engine.offer(task);
       }
-      // The pool may be a subclass that overrides this.
       pool.execute(task);
       return true;
     }
 
     @Override
-    public void execute(Runnable task) throws InterruptedException {
-      if (isCallerAWorker() || !pool.engine.offer(task, PATIENCE_NANOS)) {
-        pool.admit(task);
-      }
+    public boolean offerPatiently(Runnable task) throws InterruptedException {
+      return pool.engine.offer(task, PATIENCE_NANOS);
     }
 
     @Override
-    public boolean isCallerAWorker() {
-      return pool.engine.crew().currentWorker() != null;
+    public void askOverflowPolicy(Runnable task) {
+      pool.admit(task);
+    }
+
+    @Override
+    public void purge() {
+      pool.engine.purge();
     }
   }
 }

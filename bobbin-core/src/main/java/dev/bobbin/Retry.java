@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.bobbin.internal.control.RetryRule;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 
@@ -11,7 +12,7 @@ import java.util.function.Predicate;
  * How a task that fails is tried again. It is a value, which tasks and pools can share.
  *
  * <pre>{@code
- * Retry.attempts(5).backOff(Duration.ofMillis(50), Duration.ofSeconds(2)).when(IOException.class::isInstance)
+ * Retry.attempts(5).backOff(Duration.ofMillis(50), Duration.ofSeconds(2)).on(IOException.class)
  * }</pre>
  */
 public final class Retry {
@@ -56,6 +57,17 @@ public final class Retry {
     TimeUnit nanos = TimeUnit.NANOSECONDS;
     return new Retry(
         new RetryRule(rule.attempts(), nanos.convert(first), nanos.convert(longest), rule.test()));
+  }
+
+  /** Retries only failures of these types. A run timeout is a {@code TimeoutException}. */
+  @SafeVarargs
+  @SuppressWarnings("varargs") // The array is only copied.
+  public final Retry on(Class<? extends Throwable>... types) {
+    List<Class<? extends Throwable>> retried = List.of(types);
+    if (retried.isEmpty()) {
+      throw new IllegalArgumentException("on: no type is given");
+    }
+    return when(failure -> retried.stream().anyMatch(type -> type.isInstance(failure)));
   }
 
   /** Retries only the failures that pass this test. A run timeout is a {@code TimeoutException}. */

@@ -156,11 +156,15 @@ public class Scheduler extends ThreadPool implements ScheduledExecutorService {
   @Override
   @SuppressWarnings("FutureReturnValueIgnored") // The timer reports its own failure.
   public void execute(Runnable task) {
-    if (task instanceof ControlledTask) {
-      // It has to enter the queue as itself, to find its lane.
+    Timer<@Nullable Void> timer = Timer.unobserved(timers, task, deadline(0));
+    // A task with options has to enter the queue as itself, to find its lane.
+    RunnableScheduledFuture<@Nullable Void> face =
+        task instanceof ControlledTask ? timer : decorateTask(task, timer);
+    if (timer.equals(face) && task instanceof Task) {
+      timers.makeWayFor(timer);
       admit(task);
     } else {
-      accept(task, Timer.unobserved(timers, task, deadline(0)), 0);
+      enter(timer, face, 0);
     }
   }
 

@@ -11,12 +11,14 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.Future;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Stops one pool within a grace period, and keeps the books for its {@link StopReport}. */
@@ -36,8 +38,12 @@ final class Stop {
   /** Futures whose end can be met more than once. */
   private final Set<Runnable> booked = Collections.newSetFromMap(new IdentityHashMap<>());
 
-  /** For each thread, the task that was interrupted at the deadline. */
-  private final Map<Thread, Runnable> cutShort = new HashMap<>();
+  /** The tasks that were booked at the deadline, and are not to be when their thread is done. */
+  private final Set<Running> cutShort = new HashSet<>();
+
+  private boolean ranOutOfTime;
+
+  private record Running(Thread thread, Runnable task) {}
 
   Stop(ThreadPool pool) {
     this.pool = pool;
@@ -73,25 +79,28 @@ final class Stop {
   }
 
   StopReport run(Deadline deadline, boolean finishQueue) {
-    crew.takeFollowUps(finishQueue);
+    if (!finishQueue) {
+      pool.engine.holdBack();
+    } else if (!crew.isShutdown()) {
+      crew.takeFollowUps(true);
+    }
     pool.cancelPendingTimers().forEach(timer -> ended(timer, null));
     if (!finishQueue) {
       drop(pool.engine.takeBacklog());
     }
     pool.shutdown();
-    boolean inTime = awaitEnd(deadline.nanosLeft());
-    if (!inTime) {
+    if (!awaitEnd(deadline.nanosLeft())) {
       // The queue first, or each interrupt would free a thread for a task about to be cancelled.
-      drop(pool.engine.takeBacklog());
+      dropLate(pool.engine.takeBacklog());
       cancelRunning();
-      drop(pool.shutdownNow());
+      dropLate(pool.shutdownNow());
       boolean interrupted = Thread.interrupted();
       awaitEnd(AFTER_INTERRUPT_NANOS);
       if (interrupted) {
         Thread.currentThread().interrupt();
       }
     }
-    return report(inTime);
+    return report();
   }
 
   /** Books a task that a worker is done with, or that has been ended from outside. */
@@ -102,13 +111,15 @@ final class Stop {
     // One that is not done will be retried. A future of CompletableFuture's never is.
     boolean toBeRetried = task instanceof Task<?> future && !future.isDone();
     synchronized (this) {
-      if (cutShort.remove(Thread.currentThread(), queued) || (toBeRetried && failure == null)) {
+      if (cutShort.remove(new Running(Thread.currentThread(), queued))
+          || (toBeRetried && failure == null)) {
         return;
       }
       if (wasCancelled) {
         bookCancelled(task);
       } else if (failure == null) {
-        finished++;
+        // One that was retried at once may be met by two workers when it is done.
+        finished += (!(task instanceof ControlledTask) || booked.add(task)) ? 1 : 0;
       } else if (!(task instanceof Future) || booked.add(task)) {
         failed.add(failure);
       }
@@ -138,24 +149,37 @@ final class Stop {
     }
   }
 
-  private void cancelRunning() {
-    Map<Thread, Runnable> running;
+  private void dropLate(List<Runnable> unstarted) {
     synchronized (this) {
-      running = running();
-      // A worker that has just ended its task waits for this monitor to book it.
-      running
-          .values()
-          .removeIf(task -> Futures.innermost(task) instanceof Future<?> own && own.isDone());
-      cutShort.putAll(running);
-      running.values().forEach(task -> bookCancelled(Futures.innermost(task)));
+      ranOutOfTime |= !unstarted.isEmpty();
     }
-    running.values().forEach(task -> Futures.drop(task, pool.engine.reporter()));
+    drop(unstarted);
   }
 
-  private Map<Thread, Runnable> running() {
-    Map<Thread, Runnable> running = new HashMap<>();
+  private void cancelRunning() {
+    List<Running> running;
+    // A worker that has just ended its task needs this monitor to book it.
+    synchronized (this) {
+      running = running();
+      running.removeIf(
+          each -> Futures.innermost(each.task) instanceof Future<?> own && own.isDone());
+      ranOutOfTime |= !running.isEmpty();
+      running.stream()
+          .filter(cutShort::add)
+          .forEach(each -> bookCancelled(Futures.innermost(each.task)));
+    }
+    running.forEach(each -> Futures.drop(each.task, pool.engine.reporter()));
+  }
+
+  private List<Running> running() {
+    List<Running> running = new ArrayList<>();
     crew.workers()
-        .forEach((thread, worker) -> running.compute(thread, (key, none) -> worker.currentTask()));
+        .forEach(
+            (thread, worker) ->
+                Stream.concat(
+                        Stream.ofNullable(worker.currentTask()),
+                        pool.futures.nestedRuns.tasksOf(thread).stream())
+                    .forEach(task -> running.add(new Running(thread, task))));
     return running;
   }
 
@@ -169,9 +193,12 @@ final class Stop {
     }
   }
 
-  private synchronized StopReport report(boolean endedInTime) {
+  private synchronized StopReport report() {
     Map<Thread, List<StackTraceElement>> stuck = new HashMap<>();
-    running().keySet().forEach(thread -> stuck.put(thread, List.of(thread.getStackTrace())));
-    return new StopReport(pool.name(), endedInTime, finished, failed, cancelled, handedBack, stuck);
+    running()
+        .forEach(
+            each -> stuck.computeIfAbsent(each.thread, thread -> List.of(thread.getStackTrace())));
+    boolean inTime = !ranOutOfTime && stuck.isEmpty();
+    return new StopReport(pool.name(), inTime, finished, failed, cancelled, handedBack, stuck);
   }
 }

@@ -37,7 +37,7 @@ public final class StopReport {
     return pool;
   }
 
-  /** Whether the pool ended within the grace period, so that no task had to be cut short. */
+  /** Whether the grace period was enough, so that no task had to be cut short at its end. */
   public boolean endedInTime() {
     return inTime;
   }

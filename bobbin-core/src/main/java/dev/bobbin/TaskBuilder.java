@@ -119,6 +119,24 @@ public final class TaskBuilder<T extends @Nullable Object> {
     return task;
   }
 
+  /**
+   * Like {@link #submit}, for a task whose future nobody wants. As with {@link ThreadPool#execute},
+   * a failure goes to the pool's {@code onFailure} handler, or else to the uncaught-exception
+   * handler.
+   */
+  @SuppressWarnings("FutureReturnValueIgnored") // The callback reports the failure.
+  public void execute() {
+    Task<T> task = submit();
+    if (!pool.futures.hasFailureHandler()) {
+      task.onComplete(
+          (result, failure) -> {
+            if (failure != null && !task.isCancelled()) {
+              pool.futures.report(failure);
+            }
+          });
+    }
+  }
+
   private TaskBuilder<T> using(String feature) {
     pool.engine.requireOwnQueue(feature);
     controlled = true;

@@ -148,8 +148,8 @@ public class ThreadPool extends ThreadPoolExecutor implements AutoCloseable {
     this.crew = engine.crew();
     NestedWaits waits = new NestedWaits(engine, settings.helps() ? this::help : null);
     this.futures = new FutureScope(reporter, settings.surroundings(), waits);
-    this.overflows = new Overflows(engine, futures.nestedRuns);
     this.features = new Features(this, name, settings.helps());
+    this.overflows = new Overflows(engine, futures.nestedRuns, features::ended);
     engine.encloseOffers(futures::enclose);
     this.handler = checked(settings.handler());
   }
@@ -185,7 +185,7 @@ public class ThreadPool extends ThreadPoolExecutor implements AutoCloseable {
 
   final void reject(Runnable task) {
     RejectedExecutionHandler policy = handler;
-    if (!JdkPolicies.standIn(policy, task, engine)) {
+    if (!JdkPolicies.standIn(policy, task, engine, overflows)) {
       policy.rejectedExecution(policy instanceof Overflow ? task : Futures.asSubmitted(task), this);
     }
   }

@@ -117,7 +117,7 @@ public sealed class ThreadPoolBuilder permits SchedulerBuilder {
   /**
    * Has the handler see each task's failure at once, inside that task's context. It takes the place
    * of the uncaught-exception handler and the log; a future still fails. An attempt that is retried
-   * is not a failure.
+   * is not a failure, and one inside a future of your own making is not seen.
    */
   public ThreadPoolBuilder onFailure(Consumer<? super Throwable> handler) {
     onFailure = requireNonNull(handler, "onFailure is null");
@@ -125,8 +125,9 @@ public sealed class ThreadPoolBuilder permits SchedulerBuilder {
   }
 
   /**
-   * Has a task that waits, with no time limit, for a queued task of the same pool run that task
-   * itself. The inner task then runs under the outer one's locks and thread-locals.
+   * Has a task that waits in {@code get}, {@code invokeAll} or {@code map}, with no time limit, for
+   * a queued task of the same pool run that task itself. The inner task then runs under the outer
+   * one's locks and thread-locals.
    */
   public ThreadPoolBuilder helpWhileWaiting() {
     helps = true;

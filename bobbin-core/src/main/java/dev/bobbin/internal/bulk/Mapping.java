@@ -20,10 +20,13 @@ public final class Mapping<T extends @Nullable Object, R extends @Nullable Objec
     /** Returns false if the pool is full, without asking its overflow policy. */
     boolean offer(Runnable task);
 
-    /** Waits briefly for room, then asks the overflow policy. */
-    void execute(Runnable task) throws InterruptedException;
+    /** Waits briefly for room. Returns false if none came. */
+    boolean offerPatiently(Runnable task) throws InterruptedException;
 
-    boolean isCallerAWorker();
+    void askOverflowPolicy(Runnable task);
+
+    /** Frees the places of cancelled tasks. */
+    void purge();
   }
 
   /** Why a mapping ended early. */
@@ -63,6 +66,9 @@ public final class Mapping<T extends @Nullable Object, R extends @Nullable Objec
 
   /** Waits until a result is ready. Returns false at the end of the input, or on a failure. */
   public boolean advance() throws InterruptedException {
+    if (Thread.interrupted()) {
+      throw new InterruptedException();
+    }
     // In batches while results are ready, as each refill may wake a worker.
     if (window.size <= mostInFlight - Math.max(1, mostInFlight / 2)) {
       refill();
@@ -94,8 +100,12 @@ public final class Mapping<T extends @Nullable Object, R extends @Nullable Objec
   public void cancel() {
     closed = true;
     // Newest first, or each interrupt would free a thread for an item about to be cancelled.
+    boolean any = false;
     for (Item<R> item = window.newest; item != null; item = item.older) {
-      item.cancel(true);
+      any |= item.cancel(true);
+    }
+    if (any) {
+      pool.purge();
     }
   }
 
@@ -127,15 +137,25 @@ public final class Mapping<T extends @Nullable Object, R extends @Nullable Objec
         item = new Item<>(this, scope, bodies.apply(input), input, window.pulled++);
       }
       window.unsent = item;
-      if (!pool.offer(item)) {
-        if (window.size > 0) {
-          // The pool is full. Some of that is this mapping's own work, which it can wait for.
-          return;
-        }
-        pool.execute(item);
+      if (!submit(item)) {
+        return;
       }
       window.add(item);
     }
+  }
+
+  /** Returns false if the pool is full, in part with this mapping's work, which it can wait for. */
+  private boolean submit(Item<R> item) throws InterruptedException {
+    boolean accepted = pool.offer(item);
+    if (!accepted && window.size > 0) {
+      return false;
+    }
+    // A worker frees its place a moment after its result can be seen.
+    window.hadPlace = accepted || (window.hadPlace && pool.offerPatiently(item));
+    if (!window.hadPlace) {
+      pool.askOverflowPolicy(item);
+    }
+    return true;
   }
 
   private @Nullable Item<R> ready() {
@@ -150,11 +170,8 @@ public final class Mapping<T extends @Nullable Object, R extends @Nullable Objec
   }
 
   private void await() throws InterruptedException {
-    // A worker waits for an item itself, so that it may help, and a deadlock is noticed.
     TaskFuture<?> signal =
-        ordered || pool.isCallerAWorker()
-            ? Objects.requireNonNull(window.oldest)
-            : new Signal(scope);
+        ordered ? Objects.requireNonNull(window.oldest) : new Signal(scope, window);
     // Set before the last look. A worker records its item's end and then reads this.
     awaited = signal;
     try {
@@ -200,8 +217,21 @@ public final class Mapping<T extends @Nullable Object, R extends @Nullable Objec
 
   /** A future that never runs, and wakes its reader by being cancelled. */
   private static final class Signal extends TaskFuture<@Nullable Void> {
-    Signal(FutureScope scope) {
+    private final Window<?> window;
+
+    Signal(FutureScope scope, Window<?> window) {
       super(scope, () -> {}, null);
+      this.window = window;
+    }
+
+    /** Tells a reader that is a worker which item to help with, or to fear a deadlock over. */
+    @Override
+    public Runnable carried() {
+      Item<?> item = window.oldest;
+      while (item != null && item.isClaimed() && item.newer != null) {
+        item = item.newer;
+      }
+      return item == null ? this : item;
     }
   }
 }

@@ -16,6 +16,8 @@ public final class Alarms {
   private final Supplier<ScheduledExecutorService> maker;
   private volatile @Nullable ScheduledExecutorService scheduler;
 
+  private volatile boolean released;
+
   public Alarms(Supplier<ScheduledExecutorService> maker) {
     this.maker = maker;
   }
@@ -28,7 +30,11 @@ public final class Alarms {
         current = open();
       }
       try {
-        return current.schedule(action, nanos, NANOSECONDS);
+        ScheduledFuture<?> alarm = current.schedule(action, nanos, NANOSECONDS);
+        if (released) {
+          release();
+        }
+        return alarm;
       } catch (RejectedExecutionException refused) {
         if (!current.isShutdown()) {
           throw refused;
@@ -47,6 +53,7 @@ public final class Alarms {
   public synchronized void release() {
     ScheduledExecutorService current = scheduler;
     scheduler = null;
+    released = true;
     if (current != null) {
       current.shutdown();
     }

@@ -58,7 +58,7 @@ final class Attempts {
 
   /** Sets the task aside until its next attempt. Returns false if it cannot be. */
   boolean backOff() {
-    long delay = rules.retry() == null ? 0 : rules.retry().delayAfter(made);
+    long delay = nextDelay();
     boolean aside = false;
     try {
       aside = course.backOff();
@@ -71,12 +71,30 @@ final class Attempts {
       course.controls.scope.reporter.warn("could not set a task aside to retry it", noAlarm);
       giveUp();
     }
-    if (!aside) {
-      giveUp();
-    } else if (course.future().isDone()) {
+    if (course.future().isDone()) {
       cancelAlarm();
     }
     return aside;
+  }
+
+  /**
+   * For a task that could not be set aside. If its caller is running it, the back-off is that
+   * caller's back-pressure. Returns whether to make the next attempt here.
+   */
+  boolean backOffHere() {
+    try {
+      if (!course.hasPlaceInPool()) {
+        return !course.future().awaitEnd(nextDelay());
+      }
+    } catch (InterruptedException interrupt) {
+      Thread.currentThread().interrupt();
+    }
+    giveUp();
+    return false;
+  }
+
+  private long nextDelay() {
+    return rules.retry() == null ? 0 : rules.retry().delayAfter(made);
   }
 
   void cancelAlarm() {

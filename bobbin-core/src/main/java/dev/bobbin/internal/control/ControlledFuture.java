@@ -7,6 +7,7 @@ import dev.bobbin.internal.futures.TaskFuture;
 import dev.bobbin.internal.queue.Place;
 import java.time.Duration;
 import java.util.concurrent.Callable;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
@@ -87,18 +88,33 @@ public class ControlledFuture<T extends @Nullable Object> extends TaskFuture<T> 
     fail(attempts == null ? failure : failure.initCause(attempts.lastFailure()));
   }
 
-  /** Fails it from outside. Whoever learns of that finds its place free and its key halted. */
+  /** Fails it from outside. Whoever learns of that finds its place free. */
   final void fail(Throwable failure) {
-    while (!isDone()) {
-      try {
-        controls.engine.idleWatch.busyWith(
-            () -> {
-              giveUpPlace();
-              failFromOutside(failure);
-            });
-      } catch (OutOfMemoryError heapFull) {
-        Course.waitForHeap();
+    controls.engine.idleWatch.beginEnding();
+    try {
+      while (!isDone()) {
+        try {
+          takeOutAndFail(failure);
+        } catch (OutOfMemoryError heapFull) {
+          Course.waitForHeap();
+        }
       }
+    } finally {
+      controls.engine.idleWatch.finishEnding();
+    }
+  }
+
+  private void takeOutAndFail(Throwable failure) {
+    OwnQueueEngine engine = controls.engine;
+    // Before its callbacks, as one of them may wait for the pool to end.
+    Runnable letClose = engine::letClose;
+    engine.holdOpen();
+    try {
+      if (course != null) {
+        course.takeOut();
+      }
+    } finally {
+      failFromOutside(failure, letClose);
     }
   }
 
@@ -108,16 +124,34 @@ public class ControlledFuture<T extends @Nullable Object> extends TaskFuture<T> 
   public final void run() {
     if (course == null) {
       super.run();
-    } else if (course.begin()) {
-      boolean backsOff = false;
+    } else if (begin(course)) {
+      boolean aside = false;
       try {
-        backsOff = attempt(course) && attempts != null && attempts.backOff();
+        while (attempt(course) && attempts != null) {
+          aside = attempts.backOff();
+          if (aside || !attempts.backOffHere()) {
+            break;
+          }
+        }
       } finally {
-        if (!backsOff) {
+        if (!aside) {
           course.leave(true);
           stopClock();
         }
       }
+    }
+  }
+
+  private boolean begin(Course own) {
+    try {
+      return own.begin();
+    } catch (RejectedExecutionException outOfTurn) {
+      if (!controls.engine.isClosed()) {
+        throw outOfTurn;
+      }
+      // It was handed back, and has no submitter left to be refused.
+      fail(outOfTurn);
+      return false;
     }
   }
 
@@ -153,18 +187,25 @@ public class ControlledFuture<T extends @Nullable Object> extends TaskFuture<T> 
 
   @Override
   protected final void endedFromOutside() {
-    giveUpPlace();
+    controls.engine.idleWatch.beginEnding();
+    try {
+      controls.witness.accept(this);
+    } finally {
+      if (course != null && !course.takeOut()) {
+        course.haltKey();
+        // Its submitter may be blocked, and has nothing more to wait for.
+        controls.engine.announceRemoval();
+      }
+    }
     stopClock();
     if (attempts != null) {
       attempts.cancelAlarm();
     }
-    controls.witness.accept(this);
   }
 
-  private void giveUpPlace() {
-    if (course != null && !course.takeOut()) {
-      course.haltKey();
-    }
+  @Override
+  protected final void readersTold() {
+    controls.engine.idleWatch.finishEnding();
   }
 
   // In the engine
@@ -194,6 +235,11 @@ public class ControlledFuture<T extends @Nullable Object> extends TaskFuture<T> 
   @Override
   public final boolean withdraw() {
     return course == null ? controls.engine.withdraw(this, lane) : course.takeOut();
+  }
+
+  @Override
+  public final Routed firstInLine() {
+    return course == null ? this : course.awaited().future();
   }
 
   @Override

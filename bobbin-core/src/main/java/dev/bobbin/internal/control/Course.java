@@ -54,6 +54,15 @@ final class Course {
   private Place place = new Place();
   private boolean mayHalt;
 
+  /** False while it is run by its submitter, or by whoever was handed it back. */
+  private boolean hasPlaceInPool;
+
+  /** Outlasts the future's own runner, until the callbacks have run too. */
+  private @Nullable Thread runner;
+
+  /** Links the tasks that one halt cancels, which so needs no heap. */
+  private @Nullable Course nextDismissed;
+
   Course(Controls controls, Rules rules) {
     this.controls = controls;
     this.rules = rules;
@@ -85,6 +94,7 @@ final class Course {
         held = engine.append(future(), mayStart ? rules.lane() : Lane.ASIDE, place, places);
       } finally {
         if (held >= 0) {
+          hasPlaceInPool = true;
           phase = mayStart ? Phase.QUEUED : Phase.BEHIND_KEY;
         } else if (turn != null) {
           turn.leave();
@@ -160,6 +170,7 @@ final class Course {
       removed = place.remove();
       place.clear();
       phase = Phase.RUNNING;
+      runner = Thread.currentThread();
     }
     if (removed) {
       engine.announceRemoval();
@@ -168,15 +179,32 @@ final class Course {
   }
 
   /**
-   * Puts it aside with its key still held. Returns false if it has ended or the pool is stopped.
+   * Puts it aside with its key still held. Returns false if it has ended, the pool is stopped, or
+   * the pool is full and never had room for it.
    */
   boolean backOff() {
     synchronized (lock) {
-      if (future().isDone() || engine.append(future(), Lane.ASIDE, place, NO_BOUND) < 0) {
-        return false;
+      long places = hasPlaceInPool ? NO_BOUND : engine.places();
+      if (!future().isDone() && engine.append(future(), Lane.ASIDE, place, places) >= 0) {
+        phase = Phase.BACKING_OFF;
+        hasPlaceInPool = true;
+        runner = null;
+        return true;
       }
-      phase = Phase.BACKING_OFF;
-      return true;
+    }
+    engine.announceRemoval();
+    return false;
+  }
+
+  boolean hasPlaceInPool() {
+    synchronized (lock) {
+      return hasPlaceInPool;
+    }
+  }
+
+  @Nullable Thread runner() {
+    synchronized (lock) {
+      return runner;
     }
   }
 
@@ -220,7 +248,8 @@ final class Course {
   /** Takes it out of its lane and its line. Returns false if it is in no lane. */
   boolean takeOut() {
     synchronized (lock) {
-      if (!place.remove()) {
+      // A worker that has taken a task may never run it, if beforeExecute throws.
+      if (!place.remove() && !(phase == Phase.QUEUED && future().isDone())) {
         return false;
       }
       // Neither to be moved nor to be run, until it has left its line.
@@ -240,6 +269,8 @@ final class Course {
     Course heir;
     synchronized (lock) {
       phase = Phase.OUTSIDE;
+      hasPlaceInPool = false;
+      runner = null;
       place.clear();
       heir = turn == null ? null : turn.leave();
     }
@@ -259,6 +290,7 @@ final class Course {
     if (!rules.haltsKey() || turn == null) {
       return;
     }
+    Course dismissed = null;
     synchronized (lock) {
       // Once only, or it could halt a key that its user has just resumed. And not for shutdownNow,
       // which hands the whole line back.
@@ -267,22 +299,25 @@ final class Course {
       }
       turn.halt();
       mayHalt = false;
-    }
-    for (Course follower; (follower = dismissLastBehind(turn)) != null; ) {
-      follower.future().cancel(false);
-      engine.announceRemoval();
-    }
-  }
-
-  private @Nullable Course dismissLastBehind(Keys.Turn own) {
-    synchronized (lock) {
-      Course last = own.lastBehind();
-      if (last != null) {
+      // All in this one step, as the runner may pass the key on at any moment.
+      for (Course last; (last = turn.lastBehind()) != null; dismissed = last) {
         last.mayHalt = false;
+        last.nextDismissed = dismissed;
         last.place.remove();
         last.leave(false);
       }
-      return last;
+      engine.idleWatch.beginEnding();
+    }
+    try {
+      while (dismissed != null) {
+        Course follower = dismissed;
+        dismissed = follower.nextDismissed;
+        follower.nextDismissed = null;
+        follower.future().cancel(false);
+      }
+    } finally {
+      engine.idleWatch.finishEnding();
+      engine.announceRemoval();
     }
   }
 }

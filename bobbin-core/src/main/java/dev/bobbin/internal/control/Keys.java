@@ -1,5 +1,6 @@
 package dev.bobbin.internal.control;
 
+import dev.bobbin.internal.support.Deadline;
 import dev.bobbin.internal.support.Reporter;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -7,6 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,6 +40,27 @@ public final class Keys {
       return line == null || line.first == null
           ? 0
           : line.length - (line.first.course.future().isDone() ? 1 : 0);
+    }
+  }
+
+  /** Returns false if the time ran out first. */
+  public boolean awaitFewerThan(Object key, int tasks, long nanos) throws InterruptedException {
+    Deadline deadline = Deadline.after(nanos);
+    Stripe stripe = stripeOf(new Name(key));
+    synchronized (stripe) {
+      stripe.waiters++;
+      try {
+        while (count(key) >= tasks) {
+          long left = deadline.nanosLeft();
+          if (left <= 0) {
+            return false;
+          }
+          TimeUnit.NANOSECONDS.timedWait(stripe, left);
+        }
+        return true;
+      } finally {
+        stripe.waiters--;
+      }
     }
   }
 
@@ -100,6 +123,7 @@ public final class Keys {
   private static final class Stripe {
     Map<Name, Line> lines = new HashMap<>();
     int mostLines;
+    int waiters;
 
     Line lineOf(Name name) {
       Line line = lines.get(name);
@@ -200,6 +224,9 @@ public final class Keys {
       previous = null;
       next = null;
       stripe.forgetIfIdle(left);
+      if (stripe.waiters > 0) {
+        stripe.notifyAll();
+      }
       return heir;
     }
 

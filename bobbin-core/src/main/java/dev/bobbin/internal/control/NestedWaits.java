@@ -47,7 +47,7 @@ public final class NestedWaits implements FutureScope.WorkerWaits {
         throw new InterruptedException("Interrupted while waiting for a task");
       }
       checkKey(future);
-      if (!help(future)) {
+      if (!help(subjectOf(future))) {
         waitAWhile(future, nanos);
         nanos = Math.min(2 * nanos, RAREST_LOOK_NANOS);
       }
@@ -55,10 +55,14 @@ public final class NestedWaits implements FutureScope.WorkerWaits {
     return true;
   }
 
+  private static TaskFuture<?> subjectOf(TaskFuture<?> awaited) {
+    return awaited.carried() instanceof TaskFuture<?> subject ? subject : awaited;
+  }
+
   private void checkKey(TaskFuture<?> future) {
     if (future instanceof ControlledFuture<?> task && task.course != null && !task.hasTimeout()) {
       Course holder = task.course.awaited();
-      if (holder != task.course && holder.future().runner() == Thread.currentThread()) {
+      if (holder != task.course && holder.runner() == Thread.currentThread()) {
         throw deadlock(
             "a task waits for a later task of its own %s, which cannot start before it ends."
                 .formatted(holder.describeKey()));
@@ -126,7 +130,8 @@ public final class NestedWaits implements FutureScope.WorkerWaits {
   private boolean allAreStuck() {
     return waiting.size() >= crew.sizeWithStarting()
         && waiting.entrySet().stream()
-            .allMatch(wait -> !wait.getKey().isInterrupted() && needsAWorker(wait.getValue()));
+            .allMatch(
+                wait -> !wait.getKey().isInterrupted() && needsAWorker(subjectOf(wait.getValue())));
   }
 
   /** Whether only a worker that is now waiting could end the future. */
@@ -137,7 +142,7 @@ public final class NestedWaits implements FutureScope.WorkerWaits {
     if (future instanceof ControlledFuture<?> task && task.course != null) {
       Course first = task.course.awaited();
       return !task.hasTimeout()
-          && (first.isInPool() ? helper == null : waiting.containsKey(first.future().runner()));
+          && (first.isInPool() ? helper == null : waiting.containsKey(first.runner()));
     }
     return helper == null && engine.isQueued(queued -> isFor(queued, future));
   }

@@ -80,8 +80,11 @@ public abstract sealed class Engine implements Backlog permits OwnQueueEngine, U
   /** Has a task that is added to Bobbin's {@link #queue()} pass through {@code enclose}. */
   public void encloseOffers(UnaryOperator<Runnable> enclose) {}
 
+  /** Keeps workers from the queue until it is drained, where the kind of queue allows that. */
+  public void holdBack() {}
+
   /** Ends a pause, if there is one. */
-  public abstract void resume();
+  public void resume() {}
 
   /**
    * Accepts a task and drops the oldest that waits. Returns false if there is none to drop.
@@ -152,12 +155,12 @@ public abstract sealed class Engine implements Backlog permits OwnQueueEngine, U
   /** The first half of {@link #shutdown}: tasks accepted earlier can still be queued. */
   public final void refuseNewTasks() {
     crew.drain();
-    resume();
     turnstile.signalRoom();
   }
 
   public final void shutdown() {
     refuseNewTasks();
+    resume();
     closeWhenFinished();
     if (crew.size() == 0) {
       // Tasks put straight into a user's queue have not started a thread.
@@ -174,7 +177,7 @@ public abstract sealed class Engine implements Backlog permits OwnQueueEngine, U
   }
 
   public final List<Runnable> shutdownNow() {
-    List<Runnable> unstarted = crew.stop(this::takeBacklog);
+    List<Runnable> unstarted = crew.stop(this::closeQueue, this::drainQueue);
     turnstile.signalRoom();
     crew.tryTerminate();
     return unstarted;

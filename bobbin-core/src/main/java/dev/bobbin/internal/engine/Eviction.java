@@ -23,7 +23,12 @@ final class Eviction {
       if (engine.lanes.aside() > engine.capacity()) {
         Futures.drop(Search.ofAside(engine).remove(evictable), engine.reporter);
       } else if (engine.ledger.heldAtMost() > engine.places()) {
-        Futures.drop(Search.ofWaiting(engine, true).remove(evictable), engine.reporter);
+        // One that waits for its key goes before the newcomer, or a busy key would shut out all
+        // else.
+        boolean fromAside =
+            engine.lanes.aside() > 0 && Search.ofWaiting(engine, true).find(evictable) == task;
+        Search search = fromAside ? Search.ofAside(engine) : Search.ofWaiting(engine, true);
+        Futures.drop(search.remove(evictable), engine.reporter);
       }
     } catch (OutOfMemoryError heapFull) {
       // The new task is in. To hold one too many is better than to seem to refuse it.

@@ -19,17 +19,14 @@ public final class IdleWatch {
     return isIdle() || waiters.pass(nanos, this::watch);
   }
 
-  /**
-   * Keeps the pool from seeming idle while {@code ending} removes a task and runs its callbacks.
-   */
-  public void busyWith(Runnable ending) {
+  /** Keeps the pool from seeming idle while a task is removed and its callbacks run. */
+  public void beginEnding() {
     endingsBegun.incrementAndGet();
-    try {
-      ending.run();
-    } finally {
-      endingsDone.incrementAndGet();
-      signal();
-    }
+  }
+
+  public void finishEnding() {
+    endingsDone.incrementAndGet();
+    signal();
   }
 
   void signal() {

@@ -12,7 +12,8 @@ public final class JdkPolicies {
   private JdkPolicies() {}
 
   /** Returns false, having done nothing, if the handler itself should be called. */
-  public static boolean standIn(RejectedExecutionHandler handler, Runnable task, Engine engine) {
+  public static boolean standIn(
+      RejectedExecutionHandler handler, Runnable task, Engine engine, Overflows overflows) {
     Class<?> policy = handler.getClass();
     if (policy == ThreadPoolExecutor.DiscardPolicy.class) {
       Futures.drop(task, engine.reporter);
@@ -25,7 +26,7 @@ public final class JdkPolicies {
       if (engine.crew.refusesCaller()) {
         Futures.drop(task, engine.reporter);
       } else {
-        task.run();
+        overflows.runInCaller(task);
       }
     } else {
       return false;

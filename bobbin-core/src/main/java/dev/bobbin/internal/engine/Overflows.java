@@ -6,6 +6,8 @@ import dev.bobbin.internal.workers.Crew;
 import dev.bobbin.internal.workers.Limits;
 import java.time.Duration;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
 
 /** What each of Bobbin's overflow policies does with a task that a running pool has no room for. */
 public final class Overflows {
@@ -15,9 +17,13 @@ public final class Overflows {
   private final Engine engine;
   private final Crew crew;
   private final NestedRuns nestedRuns;
+  private final BiConsumer<Runnable, @Nullable Throwable> witness;
   private final int firstCapacity;
 
-  public Overflows(Engine engine, NestedRuns nestedRuns) {
+  /** The witness is told of each task that a worker has run inside another, and what it threw. */
+  public Overflows(
+      Engine engine, NestedRuns nestedRuns, BiConsumer<Runnable, @Nullable Throwable> witness) {
+    this.witness = witness;
     this.nestedRuns = nestedRuns;
     this.engine = engine;
     this.crew = engine.crew;
@@ -38,6 +44,24 @@ public final class Overflows {
   public void discardOldest(Runnable task) {
     if (!engine.offerInPlaceOfOldest(task, /* spareStages= */ true)) {
       throw refusal("No queued task can be discarded in its place.");
+    }
+  }
+
+  public void runInCaller(Runnable task) {
+    if (!(task instanceof Routed) && nestedRuns.depth() == 0) {
+      task.run();
+      return;
+    }
+    // So that its timeout or cancel finds it, and not a task around it.
+    nestedRuns.enter(task);
+    try {
+      task.run();
+    } finally {
+      boolean mayBeTheCallers = Thread.interrupted();
+      nestedRuns.leave();
+      if (mayBeTheCallers) {
+        Thread.currentThread().interrupt();
+      }
     }
   }
 
@@ -77,17 +101,20 @@ public final class Overflows {
 
   /** Runs a task inside the one that the calling worker is running. */
   public void runNested(Runnable task) {
+    Throwable thrown = null;
     nestedRuns.enter(task);
     try {
       crew.interruptIfStopping();
       task.run();
     } catch (Throwable failure) {
       // The outer task only submitted it, and must not fail with it.
+      thrown = failure;
       engine.reporter.uncaught(failure);
     } finally {
       nestedRuns.leave();
       crew.interruptIfStopping();
     }
+    witness.accept(task, thrown);
   }
 
   /** Returns the queue ceiling of a grow policy that was given none. */

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -35,6 +36,7 @@ public final class OwnQueueEngine extends Engine {
 
   private final TaskQueue tasks = lanes.normal;
   private final QueueView view = new QueueView(this);
+  private final AtomicInteger holdsOpen = new AtomicInteger();
   private volatile boolean evicts = true;
 
   /** Set at shutdown if tasks may still be appended: follow-ups, or tasks that change lanes. */
@@ -50,7 +52,7 @@ public final class OwnQueueEngine extends Engine {
   }
 
   /** Returns the most tasks that the pool may hold. Surplus threads do not use up capacity. */
-  long places() {
+  public long places() {
     Limits limits = crew.limits();
     return (long) Math.max(limits.ceiling(), crew.size()) + limits.capacity();
   }
@@ -106,6 +108,10 @@ public final class OwnQueueEngine extends Engine {
     long heldAtMost =
         routed == null ? append(task, tasks, null, places, NO_BOUND) : routed.enter(places);
     if (heldAtMost <= 0) {
+      if (heldAtMost < 0) {
+        // Its reservation may have kept the queue from closing.
+        mayBeEmpty();
+      }
       return heldAtMost == Routed.NEEDS_NO_THREAD;
     }
     // 2. Pairs with the recheck in OwnQueueFeed.sleep(). Read before the append, this could leave
@@ -133,7 +139,7 @@ public final class OwnQueueEngine extends Engine {
   }
 
   /** A plain pool never looks at the task: see Chunk.slots. */
-  private @Nullable Routed asRouted(Runnable task) {
+  @Nullable Routed asRouted(Runnable task) {
     return lanes.hasSides() && task instanceof Routed routed && routed.belongsTo(this)
         ? routed
         : null;
@@ -173,8 +179,8 @@ public final class OwnQueueEngine extends Engine {
         return position + 1 - departed;
       }
       if (position == TaskQueue.CLOSED && queue != tasks) {
-        // Its reservation may have kept somebody out, or the queue from closing.
-        announceRemoval();
+        // Its reservation may have kept somebody out.
+        turnstile.signalRoom();
       }
       long before = departed;
       departed = ledger.departed();
@@ -311,6 +317,11 @@ public final class OwnQueueEngine extends Engine {
   }
 
   @Override
+  public void holdBack() {
+    lanes.setPaused(true);
+  }
+
+  @Override
   public void resume() {
     if (lanes.isPaused()) {
       lanes.setPaused(false);
@@ -332,10 +343,23 @@ public final class OwnQueueEngine extends Engine {
   void mayBeEmpty() {
     idleWatch.signal();
     // Every task that is appended counts as held, so none can be shut out half way.
-    if (closesWhenEmpty && tasks.closeUnlessPast(ledger.departed())) {
-      closeQueue();
-      crew.tryTerminate();
+    if (closesWhenEmpty) {
+      long departed = ledger.departed();
+      if (holdsOpen.get() == 0 && tasks.closeUnlessPast(departed)) {
+        closeQueue();
+        crew.tryTerminate();
+      }
     }
+  }
+
+  /** Keeps the pool from ending between a task's removal and the end of its future. */
+  public void holdOpen() {
+    holdsOpen.incrementAndGet();
+  }
+
+  public void letClose() {
+    holdsOpen.decrementAndGet();
+    mayBeEmpty();
   }
 
   @Override
@@ -349,10 +373,10 @@ public final class OwnQueueEngine extends Engine {
   @Override
   List<Runnable> drainQueue() {
     List<Runnable> drained = new ArrayList<>();
-    lanes.setPaused(true);
+    holdBack();
     try {
       Search search = Search.ofAll(this);
-      for (Runnable task; (task = search.remove(any -> true)) != null; ) {
+      for (Runnable task; (task = search.removeNext()) != null; ) {
         drained.add(Futures.asSubmitted(task));
       }
     } finally {

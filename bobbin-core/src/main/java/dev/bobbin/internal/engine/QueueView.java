@@ -61,7 +61,7 @@ final class QueueView extends LiveQueue {
 
   @Override
   public @Nullable Runnable poll() {
-    return shown(search().remove(task -> true));
+    return shown(search().removeNext());
   }
 
   @Override
@@ -73,10 +73,15 @@ final class QueueView extends LiveQueue {
   public int drainTo(Collection<? super Runnable> sink, int most) {
     checkSink(sink);
     int drained = 0;
-    Search search = search();
-    for (Runnable task; drained < most && (task = search.remove(any -> true)) != null; drained++) {
-      sink.add(Futures.asSubmitted(task));
-    }
+    int before;
+    do {
+      before = drained;
+      Search search = search();
+      for (Runnable task; drained < most && (task = search.removeNext()) != null; drained++) {
+        sink.add(Futures.asSubmitted(task));
+      }
+      // A key that is passed on moves a task to a lane that the search may have left.
+    } while (drained > before && engine.lanes.hasSides());
     return drained;
   }
 

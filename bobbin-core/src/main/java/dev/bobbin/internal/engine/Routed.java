@@ -21,6 +21,9 @@ public interface Routed extends Runnable {
   /** Like {@link #takeOut}, for a task that was just queued. It needs no heap. */
   boolean withdraw();
 
+  /** Returns the task that holds its key, or else itself. */
+  Routed firstInLine();
+
   /** Call this before running it on its submitter. Throws a refusal if it is not its turn. */
   void claimTurn();
 }

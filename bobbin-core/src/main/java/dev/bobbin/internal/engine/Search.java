@@ -17,6 +17,8 @@ final class Search {
   private final OwnQueueEngine engine;
   private final Deque<Walk> walks = new ArrayDeque<>(4);
 
+  private @Nullable Runnable overtaken;
+
   private Search(OwnQueueEngine engine) {
     this.engine = engine;
   }
@@ -85,6 +87,24 @@ final class Search {
   /** Returns where the task that was last returned stands. */
   Place place() {
     return walks.getFirst().place();
+  }
+
+  /** Removes and returns the next task, in an order that keeps each key's. Null at the end. */
+  @Nullable Runnable removeNext() {
+    for (Runnable task; (task = overtaken == null ? next() : overtaken) != null; ) {
+      overtaken = null;
+      Routed routed = engine.asRouted(task);
+      // A task that backs off holds its key, but has gone aside behind those that wait for it.
+      Routed first = routed == null ? null : routed.firstInLine();
+      if (first != routed && first != null && first.withdraw()) {
+        overtaken = task;
+        return first;
+      }
+      if (engine.remove(task, place())) {
+        return task;
+      }
+    }
+    return null;
   }
 
   /** Removes and returns the next task that is wanted, or null at the end. */

@@ -215,9 +215,6 @@ public final class UserQueueEngine extends Engine {
   void closeWhenFinished() {}
 
   @Override
-  public void resume() {}
-
-  @Override
   public boolean isQueued(Predicate<Runnable> wanted) {
     return queue.stream().anyMatch(wanted);
   }

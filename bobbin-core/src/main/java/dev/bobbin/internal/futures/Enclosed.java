@@ -21,8 +21,16 @@ abstract class Enclosed {
     this.owner = owner;
   }
 
-  /** Reports a failure that the body did not throw. */
-  final void reportInContext(Throwable failure) {
+  /** Reports a failure that the body did not throw. A body that has just returned is null. */
+  static void reportFor(@Nullable Object body, FutureScope scope, Throwable failure) {
+    if (body instanceof Enclosed enclosed) {
+      enclosed.reportInContext(failure);
+    } else {
+      scope.report(failure);
+    }
+  }
+
+  private void reportInContext(Throwable failure) {
     AutoCloseable restored = null;
     try {
       restored = restore();

@@ -1,5 +1,7 @@
 package dev.bobbin.internal.futures;
 
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +32,15 @@ public final class NestedRuns {
   public int depth() {
     Level level = innermost.get(Thread.currentThread());
     return level == null ? 0 : level.depth;
+  }
+
+  /** Returns the tasks that a thread has entered and not left. */
+  public List<Runnable> tasksOf(Thread thread) {
+    List<Runnable> tasks = new ArrayList<>();
+    for (Level level = innermost.get(thread); level != null; level = level.outer) {
+      tasks.add(level.task);
+    }
+    return tasks;
   }
 
   /** Puts the calling thread's interrupt aside before it runs {@code task} inside its own. */

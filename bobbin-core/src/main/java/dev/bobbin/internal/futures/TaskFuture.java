@@ -122,12 +122,15 @@ public class TaskFuture<T extends @Nullable Object> extends Awaitable implements
    */
   protected void endedFromOutside() {}
 
+  /** Follows each call of {@link #endedFromOutside}, on the same thread. */
+  protected void readersTold() {}
+
   /** Asked on the running thread when the body has thrown. */
   protected boolean triesAgain() {
     return false;
   }
 
-  /** Returns the task that its submitter knows, if this future only carries that. */
+  /** Returns the task that this future stands for, if it only carries one or waits for one. */
   public Runnable carried() {
     return this;
   }
@@ -179,20 +182,35 @@ public class TaskFuture<T extends @Nullable Object> extends Awaitable implements
 
   @Override
   public final boolean cancel(boolean mayInterruptIfRunning) {
-    return impose(mayInterruptIfRunning ? End.INTERRUPTING : End.CANCELLED, End.CANCELLED);
+    return impose(mayInterruptIfRunning ? End.INTERRUPTING : End.CANCELLED, End.CANCELLED, null);
   }
 
-  /** Fails the task, unless it has ended, and interrupts its body if that is running. */
-  protected final void failFromOutside(Throwable cause) {
-    UnreadFailures.Failure watched = watch(cause);
-    Object failure = watched == null ? cause : watched;
-    if (!impose(new End(Kind.FAILED, true, failure), new End(Kind.FAILED, false, failure))
-        && watched != null) {
-      watched.read();
+  /**
+   * Fails the task, unless it has ended, and interrupts its body if that is running.
+   *
+   * @param beforeReaders is run whatever happens, and before any reader is told
+   */
+  protected final void failFromOutside(Throwable cause, Runnable beforeReaders) {
+    UnreadFailures.Failure watched;
+    End ifRunning;
+    End end;
+    try {
+      watched = watch(cause);
+      ifRunning = new End(Kind.FAILED, true, watched == null ? cause : watched);
+      end = new End(Kind.FAILED, false, ifRunning.imposed);
+    } catch (Throwable heapFull) {
+      beforeReaders.run();
+      throw heapFull;
+    }
+    if (!impose(ifRunning, end, beforeReaders)) {
+      beforeReaders.run();
+      if (watched != null) {
+        watched.read();
+      }
     }
   }
 
-  private boolean impose(End ifRunning, End end) {
+  private boolean impose(End ifRunning, End end, @Nullable Runnable beforeReaders) {
     Object body = callable;
     Object before;
     End first;
@@ -214,19 +232,26 @@ public class TaskFuture<T extends @Nullable Object> extends Awaitable implements
       if (first.interrupting) {
         state = end;
       }
-      settle(body, end);
+      settle(body, end, beforeReaders);
     }
     return true;
   }
 
-  private void settle(@Nullable Object body, End end) {
+  private void settle(@Nullable Object body, End end, @Nullable Runnable beforeReaders) {
     try {
-      endedFromOutside();
-      if (end.imposed instanceof Throwable unwatched && body instanceof Enclosed enclosed) {
-        enclosed.reportInContext(unwatched);
+      try {
+        endedFromOutside();
+      } finally {
+        if (beforeReaders != null) {
+          beforeReaders.run();
+        }
+      }
+      if (end.imposed instanceof Throwable unwatched) {
+        Enclosed.reportFor(body, scope, unwatched);
       }
     } finally {
       announce();
+      readersTold();
     }
   }
 

@@ -58,6 +58,7 @@ public final class WindDown {
   /** Refuses new tasks. The pool's queue stays open until the last timer is in it. */
   public void shutdown() {
     engine.refuseNewTasks();
+    engine.resume();
     applyShutdownPolicies();
   }
 

@@ -375,10 +375,12 @@ public final class Crew {
   }
 
   /** Interrupts the workers, and keeps the pool from ending until the queue has been emptied. */
-  public List<Runnable> stop(Supplier<List<Runnable>> emptyQueue) {
+  public List<Runnable> stop(Runnable closeQueue, Supplier<List<Runnable>> emptyQueue) {
     lock();
     try {
       advanceTo(RunState.STOPPING);
+      // First, so that no task that fails on its interrupt is queued again.
+      closeQueue.run();
       workers.keySet().forEach(Thread::interrupt);
       return emptyQueue.get();
     } finally {
