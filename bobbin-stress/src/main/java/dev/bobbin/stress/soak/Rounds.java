@@ -80,7 +80,7 @@ final class Rounds implements Watchdog.Scenario {
     if (dice.oneIn(12)) {
       begin(dice.pick(veterans), cast, dice).sendWaves();
     } else {
-      Subject subject = make(dice.pick(KINDS), dice.oneIn(4), "round" + rounds, dice);
+      Subject subject = make(dice.pick(KINDS), dice.oneIn(6), "round" + rounds, dice);
       Round round = begin(subject, cast, dice);
       // A pool ends only once, so most go straight to that race.
       if (dice.oneIn(4)) {
