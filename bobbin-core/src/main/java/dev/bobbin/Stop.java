@@ -1,5 +1,6 @@
 package dev.bobbin;
 
+import java.util.concurrent.atomic.LongAdder;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
@@ -29,8 +30,10 @@ final class Stop {
   private final ThreadPool pool;
   private final Crew crew;
 
+  private final LongAdder finished = new LongAdder();
+  private volatile boolean pastDeadline;
+
   // Guarded by this object's monitor.
-  private long finished;
   private final List<Throwable> failed = new ArrayList<>();
   private final List<Runnable> cancelled = new ArrayList<>();
   private final List<Runnable> handedBack = new ArrayList<>();
@@ -105,24 +108,31 @@ final class Stop {
 
   /** Books a task that a worker is done with, or that has been ended from outside. */
   void ended(Runnable queued, @Nullable Throwable thrown) {
+    if (queued instanceof PoolTask<?> usual && usual.hasSucceeded() && !pastDeadline) {
+      finished.increment();
+      return;
+    }
     Runnable task = Futures.innermost(queued);
+    // One that is not done will be retried.
+    boolean toBeRetried = task instanceof ControlledTask<?> future && !future.isDone();
     Throwable failure = thrown == null ? Futures.failureInside(queued) : thrown;
-    boolean wasCancelled = isCancelled(queued) || isCancelled(task);
-    // One that is not done will be retried. A future of CompletableFuture's never is.
-    boolean toBeRetried = task instanceof Task<?> future && !future.isDone();
     synchronized (this) {
-      if (cutShort.remove(new Running(Thread.currentThread(), queued))
-          || (toBeRetried && failure == null)) {
-        return;
+      if (!cutShort.remove(new Running(Thread.currentThread(), queued)) && !toBeRetried) {
+        book(task, failure, isCancelled(queued) || isCancelled(task));
       }
-      if (wasCancelled) {
-        bookCancelled(task);
-      } else if (failure == null) {
-        // One that was retried at once may be met by two workers when it is done.
-        finished += (!(task instanceof ControlledTask) || booked.add(task)) ? 1 : 0;
-      } else if (!(task instanceof Future) || booked.add(task)) {
+    }
+  }
+
+  private void book(Runnable task, @Nullable Throwable failure, boolean wasCancelled) {
+    if (wasCancelled) {
+      bookCancelled(task);
+    } else if (failure != null) {
+      if (!(task instanceof Future) || booked.add(task)) {
         failed.add(failure);
       }
+    } else if (!(task instanceof ControlledTask) || booked.add(task)) {
+      // One that was retried at once may be met by two workers when it is done.
+      finished.increment();
     }
   }
 
@@ -157,6 +167,7 @@ final class Stop {
   }
 
   private void cancelRunning() {
+    pastDeadline = true;
     List<Running> running;
     // A worker that has just ended its task needs this monitor to book it.
     synchronized (this) {
@@ -199,6 +210,6 @@ final class Stop {
         .forEach(
             each -> stuck.computeIfAbsent(each.thread, thread -> List.of(thread.getStackTrace())));
     boolean inTime = !ranOutOfTime && stuck.isEmpty();
-    return new StopReport(pool.name(), inTime, finished, failed, cancelled, handedBack, stuck);
+    return new StopReport(pool.name(), inTime, finished.sum(), failed, cancelled, handedBack, stuck);
   }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.RejectedExecutionHandler;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -230,14 +231,32 @@ class TaskOptionsOverflowTest extends TaskOptionsFixture {
   }
 
   @Test
-  void poolRetriesATaskThatFailedInItsCaller() throws Exception {
+  void callerRetriesItsTaskWhileThePoolHasNoRoom() throws Exception {
     ThreadPool pool = busy(0, Overflow.callerRuns());
-    Task<String> task = failing(pool, "flaky", 1).retry(atOnce(2)).submit();
-    assertThat(started).hasSize(1);
+
+    Task<String> task = failing(pool, "flaky", 2).retry(atOnce(3)).submit();
+
+    assertThat(task).isDone();
+    assertThat(resultOf(task)).isEqualTo("flaky");
+  }
+
+  @Test
+  void poolRetriesATaskThatFailedInItsCallerOnceItHasRoom() throws Exception {
+    ThreadPool pool = busy(0, Overflow.callerRuns());
+    Thread caller = Thread.currentThread();
+    Callable<String> makingRoom =
+        () -> {
+          if (Thread.currentThread() == caller) {
+            pool.setQueueCapacity(1);
+            throw new IllegalStateException();
+          }
+          return "on a worker";
+        };
+    Task<String> task = pool.task(makingRoom).retry(atOnce(2)).submit();
 
     release();
 
-    assertThat(resultOf(task)).isEqualTo("flaky");
+    assertThat(resultOf(task)).isEqualTo("on a worker");
   }
 
   @Test

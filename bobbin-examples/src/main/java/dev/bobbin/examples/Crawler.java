@@ -24,7 +24,7 @@ final class Crawler implements AutoCloseable {
   private static final Retry RETRY =
       Retry.attempts(ATTEMPTS)
           .backOff(Duration.ofMillis(50), Duration.ofSeconds(1))
-          .when(failure -> failure instanceof IOException || failure instanceof TimeoutException);
+          .on(IOException.class, TimeoutException.class);
   private static final Pattern LINK = Pattern.compile("href=\"([^\"]*)\"");
 
   private final ThreadPool pool = ThreadPool.builder("crawler").threads(4).build();

@@ -55,7 +55,6 @@ final class PartitionConsumer {
     return !tasks.isHalted() && (partition.hasMore() || tasks.count() > 0);
   }
 
-  @SuppressWarnings("FutureReturnValueIgnored") // A failure goes to onFailure.
   private void fillWindow(Partition partition) {
     KeyedTasks tasks = pool.tasksOf(partition);
     try {
@@ -63,7 +62,7 @@ final class PartitionConsumer {
           room > 0 && partition.hasMore() && !tasks.isHalted();
           room--) {
         long offset = partition.fetch();
-        pool.task(() -> process(partition, offset)).key(partition).haltKeyOnFailure().submit();
+        pool.task(() -> process(partition, offset)).key(partition).haltKeyOnFailure().execute();
       }
     } catch (RejectedExecutionException refusal) {
       // A message may fail between the look at its key and the submission.

@@ -88,7 +88,7 @@ public final class UserQueueEngine extends Engine {
       return false;
     }
     // Pairs with Crew.tryRetire().
-    if (crew.size() == 0) {
+    if (crew.size() < fewestThreads()) {
       try {
         startThreadsForBacklog();
       } catch (Throwable failure) {
@@ -129,7 +129,12 @@ public final class UserQueueEngine extends Engine {
 
   @Override
   public boolean needsMoreThan(int threads) {
-    return threads == 0 && !queue.isEmpty();
+    return threads < fewestThreads() && !queue.isEmpty();
+  }
+
+  /** Core threads leave after shutdown too, and a follow-up may have been queued for one. */
+  private int fewestThreads() {
+    return crew.takesFollowUps() ? Math.max(1, crew.limits().core()) : 1;
   }
 
   @Override

@@ -61,7 +61,7 @@ final class UserQueueFeed implements Feed {
 
   private @Nullable Runnable await() {
     long idleNanos = 0;
-    while (!crew.isStopping() && !(crew.isShutdown() && queue.isEmpty())) {
+    while (!crew.isStopping() && !isFinished()) {
       if ((idleNanos > 0 || crew.isOverstaffed()) && crew.tryRetire(idleNanos)) {
         break;
       }
@@ -78,6 +78,14 @@ final class UserQueueFeed implements Feed {
     }
     engine.discharge(this);
     return null;
+  }
+
+  private boolean isFinished() {
+    return crew.isShutdown()
+        && queue.isEmpty()
+        // Retiring looks at the queue again, for a follow-up whose submitter counted on this
+        // worker.
+        && (!crew.takesFollowUps() || crew.tryRetire(Deadline.FOREVER));
   }
 
   private @Nullable Runnable take(long nanos) throws InterruptedException {
