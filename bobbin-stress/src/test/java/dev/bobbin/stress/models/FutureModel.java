@@ -210,7 +210,7 @@ abstract class FutureModel extends Model {
     }
 
     void expire() {
-      failFromOutside(new TimeoutException(FAILURE));
+      failFromOutside(new TimeoutException(FAILURE), () -> {});
     }
 
     @Override
