@@ -1,5 +1,6 @@
 package dev.bobbin.internal.bulk;
 
+import java.util.concurrent.atomic.AtomicReferenceArray;
 import dev.bobbin.internal.futures.FutureScope;
 import dev.bobbin.internal.futures.TaskFuture;
 import dev.bobbin.internal.support.Deadline;
@@ -32,6 +33,15 @@ public final class Mapping<T extends @Nullable Object, R extends @Nullable Objec
   /** Why a mapping ended early. */
   public record Failure(@Nullable Object input, long index, Throwable cause) {}
 
+  /** A reader on the workers' heels takes each item's cache line from under them ({@code control-map}). */
+  private static final long HEAD_START_NANOS = 4_000;
+
+  /** Enough items to keep the workers busy through that head start. */
+  private static final int DEEP_WINDOW = 64;
+
+  /** Unused cells that keep the list of finished items, and the window, off the workers' lines. */
+  private static final int PADDING = 32;
+
   private final Pool pool;
   private final FutureScope scope;
   private final Iterator<? extends T> inputs;
@@ -41,7 +51,7 @@ public final class Mapping<T extends @Nullable Object, R extends @Nullable Objec
 
   // Shared with the workers.
   private final AtomicReference<@Nullable Item<R>> firstFailed = new AtomicReference<>();
-  private final AtomicReference<@Nullable Item<R>> lastFinished = new AtomicReference<>();
+  private final AtomicReferenceArray<@Nullable Item<R>> lastFinished = new AtomicReferenceArray<>(2 * PADDING);
   private volatile @Nullable TaskFuture<?> awaited;
   private volatile boolean closed;
 
@@ -163,13 +173,22 @@ public final class Mapping<T extends @Nullable Object, R extends @Nullable Objec
       Item<R> oldest = window.oldest;
       return oldest != null && oldest.hasSucceeded() ? oldest : null;
     }
-    if (window.finished == null && lastFinished.get() != null) {
-      window.noteFinished(lastFinished.getAndSet(null));
+    if (window.finished == null && lastFinished.get(PADDING) != null) {
+      window.noteFinished(lastFinished.getAndSet(PADDING, null));
     }
     return window.finished;
   }
 
   private void await() throws InterruptedException {
+    if (window.size >= DEEP_WINDOW) {
+      long start = System.nanoTime();
+      do {
+        Thread.onSpinWait();
+      } while (System.nanoTime() - start < HEAD_START_NANOS);
+      if (ready() != null) {
+        return;
+      }
+    }
     TaskFuture<?> signal =
         ordered ? Objects.requireNonNull(window.oldest) : new Signal(scope, window);
     // Set before the last look. A worker records its item's end and then reads this.
@@ -192,8 +211,8 @@ public final class Mapping<T extends @Nullable Object, R extends @Nullable Objec
   void succeeded(Item<R> item) {
     if (!ordered) {
       do {
-        item.nextFinished = lastFinished.get();
-      } while (!lastFinished.compareAndSet(item.nextFinished, item));
+        item.nextFinished = lastFinished.get(PADDING);
+      } while (!lastFinished.compareAndSet(PADDING, item.nextFinished, item));
       if (awaited instanceof Signal signal) {
         signal.cancel(false);
       }

@@ -90,7 +90,8 @@ final class IdleWorkers {
     }
   }
 
-  private boolean wakeOne(int searchersAllowed) {
+  /** Wakes a sleeper, unless more than this many are searching. Returns whether it did. */
+  boolean wakeOne(int searchersAllowed) {
     Sleeper sleeper;
     synchronized (sleepers) {
       sleeper = sleepers.top;

@@ -1,5 +1,6 @@
 package dev.bobbin.internal.engine;
 
+import java.util.Objects;
 import dev.bobbin.internal.queue.Place;
 import dev.bobbin.internal.queue.TaskQueue;
 import dev.bobbin.internal.support.PaddedLong;
@@ -25,6 +26,9 @@ final class Lanes {
   final TaskQueue normal = new TaskQueue(CHUNK_SLOTS);
 
   private volatile @Nullable Sides sides;
+
+  /** A past count, which keeps submitters off a line that workers write for each keyed task. */
+  private final PaddedLong removedFromAsideHint = new PaddedLong();
 
   /** Racing writers only make a sweep come a little early or late. */
   private volatile long removalsAtNextSweep;
@@ -85,8 +89,12 @@ final class Lanes {
 
   /** Whether there is something for a worker to act on. See {@link TaskQueue#hasWork}. */
   boolean hasWork() {
+    return normal.hasWork() || sidesHaveWork();
+  }
+
+  private boolean sidesHaveWork() {
     Sides open = sides;
-    return normal.hasWork() || (open != null && (open.high.hasWork() || open.low.hasWork()));
+    return open != null && (open.high.hasWork() || open.low.hasWork());
   }
 
   boolean isExhausted() {
@@ -106,6 +114,19 @@ final class Lanes {
   long aside() {
     Sides open = sides;
     return open == null ? 0 : Math.max(0, open.aside.appended() - open.aside.removed());
+  }
+
+  /** Returns the limit that lets at most this many tasks be aside, or -1 if that many are. */
+  long asideLimit(long most) {
+    TaskQueue aside = Objects.requireNonNull(sides).aside;
+    long appended = aside.appended();
+    long limit = removedFromAsideHint.getOpaque() + most;
+    if (appended >= limit) {
+      long removed = aside.removed();
+      removedFromAsideHint.setOpaque(removed);
+      limit = removed + most;
+    }
+    return appended < limit ? limit : -1;
   }
 
   boolean isClosed() {
@@ -166,6 +187,10 @@ final class Lanes {
     @Nullable Runnable poll() {
       Sides open = sides;
       return open == null ? normal.poll(inNormal) : pollByPriority(open);
+    }
+
+    boolean hasWork() {
+      return normal.hasWork(inNormal) || sidesHaveWork();
     }
 
     private @Nullable Runnable pollByPriority(Sides open) {

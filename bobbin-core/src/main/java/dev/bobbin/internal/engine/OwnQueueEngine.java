@@ -157,8 +157,8 @@ public final class OwnQueueEngine extends Engine {
     long ownLimit = NO_BOUND;
     if (lane == Lane.ASIDE && places != NO_BOUND) {
       // Such a task waits even beside an idle thread, so the threads' places are not for it.
-      ownLimit = queue.removed() + capacity() - (places() - places);
-      if (queue.appended() >= ownLimit) {
+      ownLimit = lanes.asideLimit(capacity() - (places() - places));
+      if (ownLimit < 0) {
         return TaskQueue.FULL;
       }
     }
@@ -207,7 +207,7 @@ public final class OwnQueueEngine extends Engine {
       if (!hasHeadroom) {
         Headroom.toWake();
       }
-      idle.wakeUnlessSearching(1);
+      idle.wakeOne(0);
     } catch (StackOverflowError overflow) {
       if (withdraw(task)) {
         throw overflow;

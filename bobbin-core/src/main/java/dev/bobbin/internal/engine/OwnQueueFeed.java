@@ -64,7 +64,7 @@ final class OwnQueueFeed implements Feed {
     completions.returnLane();
     announceRoom();
     engine.mayBeEmpty();
-    if (tasks.hasWork()) {
+    if (reader.hasWork()) {
       idle.wakeUnlessSearching(1);
     }
     return null;
@@ -133,7 +133,7 @@ final class OwnQueueFeed implements Feed {
           passSearchOn();
           return task;
         }
-        if (tasks.hasWork() || engine.spinner.spinUntil(Lanes::hasWork, tasks)) {
+        if (reader.hasWork() || engine.spinner.spinUntil(Lanes.Reader::hasWork, reader)) {
           continue;
         }
       }
@@ -159,7 +159,7 @@ final class OwnQueueFeed implements Feed {
   private void passSearchOn() {
     // Pairs with step 2 of OwnQueueEngine.admit(): a submitter that saw this worker searching woke
     // nobody, so the queue is read after the search has ended.
-    if (idle.endSearch() && tasks.hasWork()) {
+    if (idle.endSearch() && reader.hasWork()) {
       // If the busy workers complete next to nothing, tasks block: wake one for each, not one by
       // one.
       int busy = busyWorkers();
@@ -176,7 +176,7 @@ final class OwnQueueFeed implements Feed {
     completions.returnLane();
     // Pairs with step 2 of OwnQueueEngine.admit(), as in passSearchOn(). The sleeper woken here is
     // usually this one, being on top.
-    if (idle.lieDown(sleeper) && tasks.hasWork()) {
+    if (idle.lieDown(sleeper) && reader.hasWork()) {
       idle.wakeUnlessSearching(1);
     }
     long start = System.nanoTime();

@@ -138,7 +138,7 @@ public final class TaskQueue {
    * @return the task, {@link #LOST_RACE}, or null if there is none
    */
   public @Nullable Runnable poll(PaddedLong bookmark) {
-    Object task = first(bookmark);
+    Object task = first(bookmark.getOpaque(), bookmark);
     return task == Mark.CLOSED ? null : (Runnable) task;
   }
 
@@ -158,12 +158,17 @@ public final class TaskQueue {
 
   /** Whether there is something for a worker to act on: a task, or the end of a closed queue. */
   public boolean hasWork() {
-    return first(null) != null;
+    return first(0, null) != null;
+  }
+
+  /** The same answer, sooner, for a thread that has just taken a task. */
+  public boolean hasWork(PaddedLong bookmark) {
+    return first(bookmark.getOpaque(), null) != null;
   }
 
   /** Whether the queue is closed and empty, which is final. */
   public boolean isExhausted() {
-    return first(null) == Mark.CLOSED;
+    return first(0, null) == Mark.CLOSED;
   }
 
   /** Returns the number of tasks ever appended. */
@@ -209,10 +214,9 @@ public final class TaskQueue {
   }
 
   /** Returns what the first unspent slot holds. Given a bookmark, it takes a task that it finds. */
-  private @Nullable Object first(@Nullable PaddedLong bookmark) {
+  private @Nullable Object first(long from, @Nullable PaddedLong bookmark) {
     while (true) {
       Chunk chunk = head;
-      long from = bookmark == null ? 0 : bookmark.getOpaque();
       int start = chunk.clamp(Math.max(from, headHint.getOpaque()) - chunk.base);
       for (int slot = start; slot < chunk.size(); slot++) {
         Object content = chunk.get(slot);

@@ -20,11 +20,13 @@ final class Stripe {
   /** How many more timers may be added before the scheduler's limits are checked again. */
   int credit;
 
-  /**
-   * Clear this to unlock. There is no method for it, as a call could overflow the stack and leave
-   * the lock held for ever.
-   */
+    /** If {@link #unlock} overflows the stack, its caller must clear this, which takes no call. */
   volatile boolean locked;
+
+  /** Cheaper than clearing the field, which is a full fence ({@code timer-timeouts}). */
+  void unlock() {
+    LOCKED.setRelease(this, false);
+  }
 
   private boolean tryLock() {
     return LOCKED.compareAndSet(this, false, true);

@@ -56,7 +56,11 @@ final class Timetable {
       stripe.credit--;
       return insert(stripe, timer);
     } finally {
-      stripe.locked = false;
+      try {
+        stripe.unlock();
+      } catch (StackOverflowError overflow) {
+        stripe.locked = false;
+      }
     }
   }
 
@@ -96,7 +100,11 @@ final class Timetable {
       }
       emptied = stripe.wheel.size() == 0;
     } finally {
-      stripe.locked = false;
+      try {
+        stripe.unlock();
+      } catch (StackOverflowError overflow) {
+        stripe.locked = false;
+      }
     }
     if (emptied) {
       whenEmptied.run();
@@ -172,7 +180,7 @@ final class Timetable {
       stripe.wheel.add(timer);
       return Added.LATER;
     }
-    Headroom.toWake();
+    Headroom.toLock();
     stripe.wheel.add(timer);
     // No lambda, whose first use would need the heap and a deep stack.
     long before = alarm.get();

@@ -14,7 +14,8 @@ final class CurrentTask {
 
   private static final VarHandle TASK = Cell.handle();
 
-  private volatile Cell cell = new Cell();
+  private Cell cell = new Cell();
+  private volatile Cell shown = cell;
 
   void set(Runnable task) {
     Cell now = cell;
@@ -22,6 +23,7 @@ final class CurrentTask {
       try {
         now = new Cell();
         cell = now;
+        shown = now;
       } catch (OutOfMemoryError heapFull) {
         now.uses = 0;
       }
@@ -34,7 +36,7 @@ final class CurrentTask {
   }
 
   @Nullable Runnable get() {
-    return (Runnable) TASK.getOpaque(cell);
+    return (Runnable) TASK.getOpaque(shown);
   }
 
   private static final class Cell {
