@@ -1,6 +1,5 @@
 package dev.bobbin;
 
-import java.util.concurrent.atomic.LongAdder;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
@@ -19,6 +18,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -210,6 +210,7 @@ final class Stop {
         .forEach(
             each -> stuck.computeIfAbsent(each.thread, thread -> List.of(thread.getStackTrace())));
     boolean inTime = !ranOutOfTime && stuck.isEmpty();
-    return new StopReport(pool.name(), inTime, finished.sum(), failed, cancelled, handedBack, stuck);
+    return new StopReport(
+        pool.name(), inTime, finished.sum(), failed, cancelled, handedBack, stuck);
   }
 }

@@ -62,6 +62,18 @@ class EndingTest extends TaskOptionsFixture {
   }
 
   @Test
+  void removedTaskThatIsRunAheadOfItsKeyFails() {
+    ThreadPool pool = pool(builder().threads(1));
+    stubborn(pool, "holder").key("k").submit();
+    Task<String> removed = named(pool, "removed").key("k").submit();
+    assertThat(pool.remove(removed)).isTrue();
+
+    removed.run();
+
+    assertFailureOf(removed).hasMessageContaining("has earlier tasks");
+  }
+
+  @Test
   void poolIsNotIdleWhileACancelRunsItsCallbacks() throws Exception {
     ThreadPool pool = pool(builder().threads(1));
     pool.pause();

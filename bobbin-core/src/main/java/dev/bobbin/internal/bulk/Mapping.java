@@ -1,6 +1,5 @@
 package dev.bobbin.internal.bulk;
 
-import java.util.concurrent.atomic.AtomicReferenceArray;
 import dev.bobbin.internal.futures.FutureScope;
 import dev.bobbin.internal.futures.TaskFuture;
 import dev.bobbin.internal.support.Deadline;
@@ -8,6 +7,7 @@ import java.util.Iterator;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -33,7 +33,10 @@ public final class Mapping<T extends @Nullable Object, R extends @Nullable Objec
   /** Why a mapping ended early. */
   public record Failure(@Nullable Object input, long index, Throwable cause) {}
 
-  /** A reader on the workers' heels takes each item's cache line from under them ({@code control-map}). */
+  /**
+   * A reader on the workers' heels takes each item's cache line from under them ({@code
+   * control-map}).
+   */
   private static final long HEAD_START_NANOS = 4_000;
 
   /** Enough items to keep the workers busy through that head start. */
@@ -51,7 +54,8 @@ public final class Mapping<T extends @Nullable Object, R extends @Nullable Objec
 
   // Shared with the workers.
   private final AtomicReference<@Nullable Item<R>> firstFailed = new AtomicReference<>();
-  private final AtomicReferenceArray<@Nullable Item<R>> lastFinished = new AtomicReferenceArray<>(2 * PADDING);
+  private final AtomicReferenceArray<@Nullable Item<R>> lastFinished =
+      new AtomicReferenceArray<>(2 * PADDING);
   private volatile @Nullable TaskFuture<?> awaited;
   private volatile boolean closed;
 

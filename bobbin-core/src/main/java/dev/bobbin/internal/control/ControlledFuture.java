@@ -146,10 +146,10 @@ public class ControlledFuture<T extends @Nullable Object> extends TaskFuture<T> 
     try {
       return own.begin();
     } catch (RejectedExecutionException outOfTurn) {
-      if (!controls.engine.isClosed()) {
+      if (!own.wasTakenOut()) {
         throw outOfTurn;
       }
-      // It was handed back, and has no submitter left to be refused.
+      // It was removed or handed back, and has no submitter left to be refused.
       fail(outOfTurn);
       return false;
     }

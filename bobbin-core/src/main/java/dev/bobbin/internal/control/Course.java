@@ -53,6 +53,7 @@ final class Course {
   private Phase phase = Phase.OUTSIDE;
   private Place place = new Place();
   private boolean mayHalt;
+  private boolean wasTakenOut;
 
   /** False while it is run by its submitter, or by whoever was handed it back. */
   private boolean hasPlaceInPool;
@@ -196,6 +197,12 @@ final class Course {
     return false;
   }
 
+  boolean wasTakenOut() {
+    synchronized (lock) {
+      return wasTakenOut && phase == Phase.OUTSIDE;
+    }
+  }
+
   boolean hasPlaceInPool() {
     synchronized (lock) {
       return hasPlaceInPool;
@@ -252,6 +259,7 @@ final class Course {
       if (!place.remove() && !(phase == Phase.QUEUED && future().isDone())) {
         return false;
       }
+      wasTakenOut = true;
       // Neither to be moved nor to be run, until it has left its line.
       phase = Phase.RUNNING;
     }

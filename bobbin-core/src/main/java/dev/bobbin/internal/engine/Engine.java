@@ -226,7 +226,8 @@ public abstract sealed class Engine implements Backlog permits OwnQueueEngine, U
   }
 
   final void warnOf(Throwable thrown) {
-    if (startsAreFailing) {
+    // With the stack that full, a logger could break for good. The next task tries again.
+    if (startsAreFailing || thrown instanceof StackOverflowError) {
       return;
     }
     try {

@@ -1,9 +1,9 @@
 package dev.bobbin.internal.engine;
 
-import java.util.Objects;
 import dev.bobbin.internal.queue.Place;
 import dev.bobbin.internal.queue.TaskQueue;
 import dev.bobbin.internal.support.PaddedLong;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**

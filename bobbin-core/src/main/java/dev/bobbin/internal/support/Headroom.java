@@ -4,8 +4,8 @@ package dev.bobbin.internal.support;
  * Throws {@link StackOverflowError} before a sequence of steps, and so never in the middle of it. A
  * {@code finally} block is no help there, as its calls need stack too.
  *
- * <p>A level of the probe takes 16 bytes once it is fully compiled, and 32 before that. An interpreted
- * call takes about 100. The check is {@code FullStackTest}.
+ * <p>A level of the probe takes 16 bytes once it is fully compiled, and 32 before that. An
+ * interpreted call takes about 100. The check is {@code FullStackTest}.
  */
 public final class Headroom {
   /** As few as will do, since every wake waits for them ({@code sparse-wait}). */

@@ -20,7 +20,7 @@ final class Stripe {
   /** How many more timers may be added before the scheduler's limits are checked again. */
   int credit;
 
-    /** If {@link #unlock} overflows the stack, its caller must clear this, which takes no call. */
+  /** If {@link #unlock} overflows the stack, its caller must clear this, which takes no call. */
   volatile boolean locked;
 
   /** Cheaper than clearing the field, which is a full fence ({@code timer-timeouts}). */

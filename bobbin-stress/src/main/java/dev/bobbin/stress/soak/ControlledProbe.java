@@ -6,6 +6,7 @@ import dev.bobbin.TaskBuilder;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Future;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
@@ -103,6 +104,10 @@ final class ControlledProbe extends SubmittedProbe {
 
   @Override
   boolean mayBeCutShortBy(@Nullable Throwable failure) {
+    if (failure instanceof RejectedExecutionException) {
+      // It was taken out of the pool, and then run while its key was held.
+      return turn != null;
+    }
     return failure instanceof TimeoutException
         ? timed
         : failure instanceof Setback && wave.subject.isStartingNoMore();

@@ -5,8 +5,6 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import dev.bobbin.ThreadPool;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.Future;
-import java.util.concurrent.RejectedExecutionException;
 
 /** Changes the pool, and takes tasks away from it, while a wave is submitted. */
 final class Meddler implements Runnable {
@@ -79,11 +77,6 @@ final class Meddler implements Runnable {
   }
 
   private void reclaim(Runnable task) {
-    try {
-      Probe.reclaim(task, Fate.REMOVED);
-    } catch (RejectedExecutionException aheadOfItsKey) {
-      wave.permit(Fate.DROPPED);
-      ((Future<?>) task).cancel(false);
-    }
+    Probe.reclaim(task, Fate.REMOVED);
   }
 }

@@ -6,6 +6,7 @@ import dev.bobbin.Overflow;
 import dev.bobbin.ThreadPool;
 import java.util.Set;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Executor;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
@@ -39,10 +40,12 @@ class PayForUseTest {
             Step.observe(null);
             done.countDown();
           };
+      // As a ThreadPool in the lambda, it would be loaded with this class, before it has steps.
+      Executor executor = pool;
       cast.startAct(
           () -> {
-            pool.execute(nothing);
-            pool.execute(last);
+            executor.execute(nothing);
+            executor.execute(last);
             gate.countDown();
           });
       done.await();
@@ -54,6 +57,9 @@ class PayForUseTest {
         .anyMatch(where -> where.startsWith("fill()"))
         .anyMatch(where -> where.startsWith("take()"))
         .noneMatch(where -> where.matches("(nanoTime|lock|park|unpark|descend)\\(.*"))
-        .noneMatch(where -> where.matches(".* at (Timer|Overflow|TaskFuture|NestedRuns).*"));
+        .noneMatch(
+            where ->
+                where.matches(
+                    ".* at (Timer|Overflow|TaskFuture|Nested|Enclosed|Course|Controlled|Stop).*"));
   }
 }
