@@ -2,6 +2,7 @@ package dev.bobbin.stress.soak;
 
 import dev.bobbin.TaskContext;
 import dev.bobbin.ThreadPoolBuilder;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeoutException;
 
 /**
@@ -20,8 +21,10 @@ record Extras(boolean controls, boolean carriesContext, boolean helps) {
     if (controls) {
       builder.onFailure(
           failure -> {
-            // The audit reads these two from the task's future.
-            if (!(failure instanceof TimeoutException || failure instanceof Setback)) {
+            // The audit reads these from the task's future.
+            if (!(failure instanceof TimeoutException
+                || failure instanceof Setback
+                || failure instanceof RejectedExecutionException)) {
               watchdog.caught(failure);
             }
           });

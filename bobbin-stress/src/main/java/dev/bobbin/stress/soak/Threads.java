@@ -48,7 +48,7 @@ final class Threads {
         .toList();
   }
 
-  /** Those that time timeouts. A task that outlives its pool may start them, for a second more. */
+  /** Those that time timeouts. A task that outlives its pool may keep them a little longer. */
   List<Thread> alarmsOf(String prefix) {
     return alive()
         .filter(thread -> thread.getName().startsWith(prefix) && isAlarm(thread))
