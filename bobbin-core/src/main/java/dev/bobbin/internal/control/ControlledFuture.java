@@ -1,6 +1,7 @@
 package dev.bobbin.internal.control;
 
 import dev.bobbin.internal.engine.Lane;
+import dev.bobbin.internal.engine.LateClose;
 import dev.bobbin.internal.engine.OwnQueueEngine;
 import dev.bobbin.internal.engine.Routed;
 import dev.bobbin.internal.futures.TaskFuture;
@@ -105,10 +106,10 @@ public class ControlledFuture<T extends @Nullable Object> extends TaskFuture<T> 
   }
 
   private void takeOutAndFail(Throwable failure) {
-    OwnQueueEngine engine = controls.engine;
+    LateClose close = controls.engine.lateClose;
     // Before its callbacks, as one of them may wait for the pool to end.
-    Runnable letClose = engine::letClose;
-    engine.holdOpen();
+    Runnable letClose = close::release;
+    close.hold();
     try {
       if (course != null) {
         course.takeOut();

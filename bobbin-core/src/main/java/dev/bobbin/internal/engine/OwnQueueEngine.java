@@ -16,7 +16,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ThreadFactory;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -33,14 +32,11 @@ public final class OwnQueueEngine extends Engine {
   final Spinner spinner = new Spinner(lanes.normal::appended);
 
   public final IdleWatch idleWatch = new IdleWatch(ledger);
+  public final LateClose lateClose = new LateClose(this);
 
   private final TaskQueue tasks = lanes.normal;
   private final QueueView view = new QueueView(this);
-  private final AtomicInteger holdsOpen = new AtomicInteger();
   private volatile boolean evicts = true;
-
-  /** Set at shutdown if tasks may still be appended: follow-ups, or tasks that change lanes. */
-  private volatile boolean closesWhenEmpty;
 
   public OwnQueueEngine(Limits limits, ThreadFactory factory, Hooks hooks, Reporter reporter) {
     super(limits, factory, hooks, reporter);
@@ -332,8 +328,7 @@ public final class OwnQueueEngine extends Engine {
   @Override
   void closeWhenFinished() {
     if (lanes.hasSides() || crew.takesFollowUps()) {
-      closesWhenEmpty = true;
-      mayBeEmpty();
+      lateClose.request();
     } else {
       closeQueue();
     }
@@ -342,29 +337,12 @@ public final class OwnQueueEngine extends Engine {
   /** Call this after a task has left, unless a worker goes straight on to another. */
   void mayBeEmpty() {
     idleWatch.signal();
-    // Every task that is appended counts as held, so none can be shut out half way.
-    if (closesWhenEmpty) {
-      long departed = ledger.departed();
-      if (holdsOpen.get() == 0 && tasks.closeUnlessPast(departed)) {
-        closeQueue();
-        crew.tryTerminate();
-      }
-    }
-  }
-
-  /** Keeps the pool from ending between a task's removal and the end of its future. */
-  public void holdOpen() {
-    holdsOpen.incrementAndGet();
-  }
-
-  public void letClose() {
-    holdsOpen.decrementAndGet();
-    mayBeEmpty();
+    lateClose.closeIfEmpty();
   }
 
   @Override
   void closeQueue() {
-    closesWhenEmpty = false;
+    lateClose.cancel();
     lanes.close();
     // The end of the queue is work that nobody can take, so each worker that leaves wakes the next.
     idle.wakeUnlessSearching(1);
