@@ -179,7 +179,8 @@ final class Stop {
           .filter(cutShort::add)
           .forEach(each -> bookCancelled(Futures.innermost(each.task)));
     }
-    running.forEach(each -> Futures.drop(each.task, pool.engine.reporter()));
+    // Not the timer that carries an executed task: cancelled, it would keep a failure to itself.
+    running.forEach(each -> Futures.drop(Futures.innermost(each.task), pool.engine.reporter()));
   }
 
   private List<Running> running() {

@@ -174,6 +174,22 @@ class EndingTest extends TaskOptionsFixture {
   }
 
   @Test
+  void executedTaskThatFailsOnASchedulersStopIsReported() {
+    RuntimeException failure = new IllegalStateException();
+    ThreadPool scheduler = pool(onManualTime().threads(1));
+    scheduler.execute(
+        () -> {
+          blocker().run();
+          throw failure;
+        });
+    waitUntil(() -> blocked.get() == 1);
+
+    assertThat(scheduler.stop(Duration.ZERO).cancelled()).hasSize(1);
+
+    expectUncaught(failure);
+  }
+
+  @Test
   void executedTaskReportsItsLastFailureAtOnce() {
     ThreadPool pool = busy(builder().threads(1));
     failing(pool, "task", 2).retry(atOnce(2).on(IOException.class)).execute();
