@@ -20,6 +20,9 @@ final class Features {
 
   final boolean helps;
 
+  /** Whether the last item of any {@code map} was accepted without the overflow policy. */
+  volatile boolean mapHadPlace;
+
   private final ThreadPool pool;
   private final ThreadFactory alarmThreads;
   private volatile @Nullable Controls controls;

@@ -164,20 +164,23 @@ public final class Results<R extends @Nullable Object> implements Iterable<R>, A
     @Override
     public boolean offer(Runnable task) {
       if (!mayOverrideExecute(pool)) {
-        return pool.engine.offer(task);
+        boolean accepted = pool.engine.offer(task);
+        if (accepted && !pool.features.mapHadPlace) {
+          pool.features.mapHadPlace = true;
+        }
+        return accepted;
       }
       pool.execute(task);
       return true;
     }
 
     @Override
-    public boolean offerPatiently(Runnable task) throws InterruptedException {
-      return pool.engine.offer(task, PATIENCE_NANOS);
-    }
-
-    @Override
-    public void askOverflowPolicy(Runnable task) {
-      pool.admit(task);
+    public void insist(Runnable task) throws InterruptedException {
+      // A worker frees its place a moment after its result can be seen, even a former map's.
+      if (!(pool.features.mapHadPlace && pool.engine.offer(task, PATIENCE_NANOS))) {
+        pool.features.mapHadPlace = false;
+        pool.admit(task);
+      }
     }
 
     @Override

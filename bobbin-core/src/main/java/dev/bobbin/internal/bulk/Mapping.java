@@ -21,10 +21,8 @@ public final class Mapping<T extends @Nullable Object, R extends @Nullable Objec
     /** Returns false if the pool is full, without asking its overflow policy. */
     boolean offer(Runnable task);
 
-    /** Waits briefly for room. Returns false if none came. */
-    boolean offerPatiently(Runnable task) throws InterruptedException;
-
-    void askOverflowPolicy(Runnable task);
+    /** For a task that was not accepted, when no other is in flight. May throw a refusal. */
+    void insist(Runnable task) throws InterruptedException;
 
     /** Frees the places of cancelled tasks. */
     void purge();
@@ -164,10 +162,8 @@ public final class Mapping<T extends @Nullable Object, R extends @Nullable Objec
     if (!accepted && window.size > 0) {
       return false;
     }
-    // A worker frees its place a moment after its result can be seen.
-    window.hadPlace = accepted || (window.hadPlace && pool.offerPatiently(item));
-    if (!window.hadPlace) {
-      pool.askOverflowPolicy(item);
+    if (!accepted) {
+      pool.insist(item);
     }
     return true;
   }

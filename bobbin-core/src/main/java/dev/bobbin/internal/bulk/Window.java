@@ -12,9 +12,6 @@ final class Window<R extends @Nullable Object> {
   int size;
   long pulled;
 
-  /** Whether the last item was accepted without the overflow policy. */
-  boolean hadPlace;
-
   /** An item that was pulled, and for which the pool had no room. */
   @Nullable Item<R> unsent;
 
