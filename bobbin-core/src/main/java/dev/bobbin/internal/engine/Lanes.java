@@ -45,16 +45,18 @@ final class Lanes {
 
   synchronized void openSides() {
     if (sides == null) {
-      sides =
-          new Sides(
-              new TaskQueue(CHUNK_SLOTS),
-              new TaskQueue(CHUNK_SLOTS),
-              new TaskQueue(ASIDE_CHUNK_SLOTS));
-      setPaused(paused);
-      if (closed) {
-        close();
-      }
+      // Each is as the normal one before anyone sees it, or a closed pool could seem to hold tasks.
+      sides = new Sides(newSide(CHUNK_SLOTS), newSide(CHUNK_SLOTS), newSide(ASIDE_CHUNK_SLOTS));
     }
+  }
+
+  private TaskQueue newSide(int chunkSlots) {
+    TaskQueue side = new TaskQueue(chunkSlots);
+    side.holdBack(paused);
+    if (closed) {
+      side.close();
+    }
+    return side;
   }
 
   /** Returns null for a side lane that is not open. */

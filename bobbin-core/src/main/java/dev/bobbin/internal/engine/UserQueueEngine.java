@@ -14,6 +14,7 @@ import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntPredicate;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +31,7 @@ public final class UserQueueEngine extends Engine {
   private static final int EVICTION_ATTEMPTS = 16;
 
   private final BlockingQueue<Runnable> queue;
+  private final AtomicLong evictions = new AtomicLong();
 
   /** The feeds of the live workers. Its monitor also guards {@link #completedByFormerWorkers}. */
   private final Set<UserQueueFeed> feeds = new HashSet<>();
@@ -184,13 +186,18 @@ public final class UserQueueEngine extends Engine {
   boolean offerInPlaceOfOldest(Runnable task, boolean spareStages) {
     int fruitless = 0;
     while (fruitless < EVICTION_ATTEMPTS && !crew.refusesCaller()) {
+      long evictedBefore = evictions.get();
       Runnable evicted = spareStages ? removeOldestDroppable() : queue.poll();
-      Futures.drop(evicted, reporter);
+      if (evicted != null) {
+        evictions.incrementAndGet();
+        Futures.drop(evicted, reporter);
+      }
       // Not offer(): the place that was freed is this task's, whoever is blocked.
       if (admit(task)) {
         return true;
       }
-      fruitless = evicted == null ? fruitless + 1 : 0;
+      // A rival that got there first shows that there are tasks to evict.
+      fruitless = evictions.get() == evictedBefore ? fruitless + 1 : 0;
     }
     return false;
   }
