@@ -75,7 +75,7 @@ public final class NestedWaits implements FutureScope.WorkerWaits {
       return false;
     }
     // Each task that is run inside another takes stack, and must not run out of it half taken.
-    Headroom.toLock();
+    Headroom.toWake();
     Runnable taken;
     if (future instanceof ControlledFuture<?> task && task.course != null) {
       Course first = task.course.awaited();

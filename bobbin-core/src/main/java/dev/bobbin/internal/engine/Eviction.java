@@ -14,7 +14,7 @@ final class Eviction {
       // The workers may have emptied the queue meanwhile.
       return engine.offer(task);
     }
-    Headroom.toLock();
+    Headroom.toWake();
     // In, then out. The other way round, a rival could take the place or find nothing to evict.
     if (!engine.admit(task, OwnQueueEngine.NO_BOUND)) {
       return false;

@@ -112,7 +112,13 @@ public final class OwnQueueEngine extends Engine {
     }
     // 2. Pairs with the recheck in OwnQueueFeed.sleep(). Read before the append, this could leave
     // a worker asleep beside the task.
-    if (idle.needsWaking()) {
+    boolean mustWake = hasHeadroom;
+    try {
+      mustWake = idle.needsWaking();
+    } catch (StackOverflowError overflow) {
+      // This call may be interpreted where the append was compiled. The earlier answer stands.
+    }
+    if (mustWake) {
       wakeFor(task, hasHeadroom);
     }
     try {

@@ -29,7 +29,7 @@ final class Turnstile {
 
   /** Waits in line, then takes the turn. Returns false if the time runs out in the line. */
   boolean pass(long nanos, Turn turn) throws InterruptedException {
-    Headroom.toLock();
+    Headroom.toWake();
     Deadline deadline = Deadline.after(nanos);
     blocked.incrementAndGet();
     try {

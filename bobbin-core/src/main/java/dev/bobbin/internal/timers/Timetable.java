@@ -180,7 +180,7 @@ final class Timetable {
       stripe.wheel.add(timer);
       return Added.LATER;
     }
-    Headroom.toLock();
+    Headroom.toWake();
     stripe.wheel.add(timer);
     // No lambda, whose first use would need the heap and a deep stack.
     long before = alarm.get();

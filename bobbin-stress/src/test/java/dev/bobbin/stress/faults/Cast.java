@@ -47,7 +47,11 @@ final class Cast {
 
   /** Gives the threads the chance to get as far as they can. */
   void awaitRest() {
-    holdsWithin(REST_NANOS, () -> noneRuns(acts) && noneRuns(workers));
+    holdsWithin(REST_NANOS, this::isAtRest);
+  }
+
+  boolean isAtRest() {
+    return noneRuns(acts) && noneRuns(workers);
   }
 
   boolean actsHaveEnded() {

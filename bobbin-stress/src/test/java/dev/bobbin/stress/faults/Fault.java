@@ -34,6 +34,11 @@ class Fault implements Consumer<Step> {
     return false;
   }
 
+  /** If so, a callback would overflow, and a worker that is on its way to sleep could be missed. */
+  boolean exhaustsTheStack() {
+    return false;
+  }
+
   /** Finds the steps that a scene reaches. */
   static final class Census extends Fault {
     private final Map<Step, Integer> visits = new LinkedHashMap<>();

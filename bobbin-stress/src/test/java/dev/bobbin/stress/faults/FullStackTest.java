@@ -56,6 +56,11 @@ class FullStackTest {
     }
 
     @Override
+    boolean exhaustsTheStack() {
+      return true;
+    }
+
+    @Override
     public String toString() {
       return "a full stack, from " + framesToSpare + " frames to spare";
     }

@@ -120,7 +120,7 @@ final class Stage {
     withFuture(
         job,
         future -> {
-          if (future instanceof Task<?> task && !job.hasCallback) {
+          if (future instanceof Task<?> task && !job.hasCallback && !fault.exhaustsTheStack()) {
             task.onComplete((result, failure) -> job.callbacks.incrementAndGet());
             job.hasCallback = true;
           }
@@ -181,6 +181,9 @@ final class Stage {
           call.run();
           job.accepted = true;
         };
+    if (fault.exhaustsTheStack()) {
+      cast.until("all threads rest", cast::isAtRest);
+    }
     job.submitting = true;
     act(
         () -> {
