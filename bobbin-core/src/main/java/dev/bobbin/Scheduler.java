@@ -79,6 +79,7 @@ public class Scheduler extends ThreadPool implements ScheduledExecutorService {
         true);
   }
 
+  @SuppressWarnings("this-escape") // The check of the policy calls nothing that users can override.
   Scheduler(PoolSettings settings, TimerOptions options, boolean heldToCoreSize) {
     super(settings);
     OwnQueueEngine own = (OwnQueueEngine) engine;
