@@ -6,7 +6,7 @@ import java.lang.invoke.VarHandle;
 import java.util.concurrent.locks.LockSupport;
 
 /** One wheel and its lock. Threads that schedule at the same time use different stripes. */
-final class Stripe {
+final class Stripe extends StripePadding {
   /** The lock is held for some tens of ns, except while the timer thread moves a large bucket. */
   private static final int SPINS_BEFORE_NAPPING = 64;
 

@@ -158,6 +158,9 @@ final class Conductor extends ManagedStrategy {
         result.interceptResult(clock.read());
       } else if (nameOf(method).equals("parkNanos")) {
         clock.beginPark((long) arguments[arguments.length - 1]);
+        if (arguments[0].getClass().getSimpleName().equals("Stripe")) {
+          clock.beginNap();
+        }
       }
       leaveIgnoredSection();
     }

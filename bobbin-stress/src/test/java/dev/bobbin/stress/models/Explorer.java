@@ -97,6 +97,10 @@ final class Explorer {
     return conductor.othersHaveEnded();
   }
 
+  static Thread[] nappers() {
+    return conductor.clock().nappers();
+  }
+
   static Thread[] advanceClock(long nanos) {
     return conductor.clock().advance(nanos);
   }

@@ -104,6 +104,10 @@ public abstract class Model {
 
   private static void runOthers(boolean race) {
     Explorer.runOthers(race);
+    for (Thread[] nappers; (nappers = Explorer.nappers()).length > 0; ) {
+      LockSupport.unpark(nappers[0]);
+      Explorer.runOthers(false);
+    }
     Explorer.throwFirstFailure();
   }
 

@@ -11,6 +11,7 @@ final class ModelClock {
   private static final long NANOS_PER_READ = 10_000;
 
   private final Map<Thread, Long> parkedUntil = new LinkedHashMap<>();
+  private final List<Thread> napping = new ArrayList<>();
   private long now;
 
   long read() {
@@ -22,7 +23,17 @@ final class ModelClock {
     parkedUntil.put(Thread.currentThread(), now + Math.min(nanos, Long.MAX_VALUE - now));
   }
 
+  /** Marks a park that is only a pause in a spin, and so ends without being asked to. */
+  void beginNap() {
+    napping.add(Thread.currentThread());
+  }
+
+  Thread[] nappers() {
+    return napping.toArray(Thread[]::new);
+  }
+
   void endPark() {
+    napping.remove(Thread.currentThread());
     parkedUntil.remove(Thread.currentThread());
   }
 
