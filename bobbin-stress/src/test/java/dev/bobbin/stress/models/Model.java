@@ -104,8 +104,8 @@ public abstract class Model {
 
   private static void runOthers(boolean race) {
     Explorer.runOthers(race);
-    for (Thread[] nappers; (nappers = Explorer.nappers()).length > 0; ) {
-      LockSupport.unpark(nappers[0]);
+    while (Explorer.nappers().length > 0) {
+      LockSupport.unpark(Explorer.nappers()[0]);
       Explorer.runOthers(false);
     }
     Explorer.throwFirstFailure();
