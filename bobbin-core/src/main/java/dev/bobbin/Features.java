@@ -45,7 +45,7 @@ final class Features {
   private synchronized Controls makeControls(OwnQueueEngine engine) {
     Controls made = controls;
     if (made == null) {
-      Alarms alarms = new Alarms(this::newAlarmScheduler);
+      Alarms alarms = new Alarms(this::newAlarmScheduler, pool.timeSource());
       made = new Controls(engine, pool.futures, alarms, task -> ended(task, null), helps);
       controls = made;
       if (pool.isShutdown()) {

@@ -198,7 +198,7 @@ class EndingTest extends TaskOptionsFixture {
     release();
 
     waitUntil(() -> uncaught.size() == 2);
-    assertThat(uncaught).map(Throwable::getMessage).containsExactly("attempt 1", "attempt 2");
+    assertThat(uncaught).map(Throwable::getMessage).containsExactly("attempt 2", "attempt 1");
     uncaught.clear();
   }
 

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import static org.assertj.core.api.Assertions.assertThatNullPointerException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.lang.ref.Reference;
+import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.RejectedExecutionException;
@@ -268,5 +270,107 @@ class KeyTest extends TaskOptionsFixture {
     assertThatIllegalArgumentException()
         .isThrownBy(() -> pool.task(NOTHING).haltKeyOnFailure().submit())
         .withMessage("haltKeyOnFailure: the task has no key");
+  }
+
+  @Test
+  void taskThatWaitedForItsKeyKeepsItsTurnBeforeYoungerOnes() throws Exception {
+    ThreadPool pool = busy(builder().threads(1));
+    named(pool, "first").key(KEY).submit();
+    named(pool, "second").key(KEY).submit();
+    named(pool, "younger").submit();
+    // A look at the queue moves the second aside, as an idle worker would.
+    assertThat(pool.getQueue().toArray()).hasSize(3);
+
+    finish(pool);
+
+    assertThat(started).containsExactly("first", "second", "younger");
+  }
+
+  @Test
+  void longOldLineLetsOtherTasksThrough() throws Exception {
+    ThreadPool pool = busy(builder().threads(1));
+    IntStream.range(0, 100).forEach(unused -> named(pool, "old").key(KEY).submit());
+    named(pool, "younger").submit();
+    assertThat(pool.getQueue().toArray()).hasSize(101);
+
+    finish(pool);
+
+    assertThat(started.indexOf("younger")).isBetween(2, 10);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 5, 32, 33, 34, 100})
+  void endedTasksOfABusyKeyAreNeitherCountedNorKept(int ended) throws Exception {
+    ThreadPool pool = pool(builder().threads(1));
+    pool.pause();
+    List<Reference<?>> futures = new ArrayList<>();
+    for (int i = 0; i < ended; i++) {
+      futures.add(new WeakReference<>(pool.task(NOTHING).key(KEY).submit()));
+    }
+    pool.task(blocker()).key(KEY).submit();
+    named(pool, "last").key(KEY).submit();
+    Caller<Boolean> producer = waiting(() -> pool.tasksOf(KEY).awaitFewerThan(3, HOUR));
+
+    pool.resume();
+
+    assertThat(producer.result()).isTrue();
+    waitUntil(() -> blocked.get() == 1);
+    futures.forEach(PoolFixture::waitUntilCollected);
+    assertThat(pool.tasksOf(KEY).count()).isEqualTo(2);
+    assertThat(pool.tasksOf(KEY).cancel()).isEqualTo(2);
+    finish(pool);
+    assertThat(started).isEmpty();
+  }
+
+  @Test
+  void shutdownNowKeepsTheOrderOfALineThatIsPartlyAside() {
+    ThreadPool pool = pool(builder().threads(1));
+    hanging(pool, "holder").key(KEY).submit();
+    awaitStarts(1);
+    pool.pause();
+    Task<?> first = named(pool, "first").key(KEY).submit();
+    assertThat(pool.getQueue().peek()).isSameAs(first);
+    Task<?> second = named(pool, "second").key(KEY).priority(Priority.LOW).submit();
+    Task<?> third = named(pool, "third").key(KEY).priority(Priority.HIGH).submit();
+
+    assertThat(List.<Object>copyOf(pool.shutdownNow())).containsExactly(first, second, third);
+  }
+
+  @Test
+  void clearingTheQueueLeavesNoTaskOfAKey() throws Exception {
+    ThreadPool pool = busy(builder().threads(1));
+    named(pool, "first").key(KEY).submit();
+    named(pool, "second").key(KEY).submit();
+    named(pool, "other").submit();
+
+    pool.getQueue().clear();
+
+    finish(pool);
+    assertThat(started).isEmpty();
+  }
+
+  @Test
+  void futureOfAnEndedTaskDoesNotKeepItsHeir() {
+    ThreadPool pool = busy(builder().threads(1));
+    Task<?> kept = pool.task(NOTHING).key(KEY).submit();
+    Reference<?> heir = new WeakReference<>(pool.task(NOTHING).key(KEY).submit());
+    release();
+    waitUntilCollected(heir);
+    assertThat(kept).isDone();
+  }
+
+  @Test
+  void discardOldestDropsATaskThatCameBackBeforeAYoungerOne() {
+    ThreadPool pool =
+        busy(builder().threads(1).queueCapacity(2).whenFull(Overflow.discardOldest()));
+    Task<?> holder = named(pool, "holder").key(KEY).submit();
+    Task<?> heir = named(pool, "heir").key(KEY).submit();
+    assertThat(pool.getQueue().toArray()).hasSize(2);
+    holder.cancel(false);
+
+    named(pool, "younger").submit();
+    named(pool, "youngest").submit();
+
+    assertThat(heir).isCancelled();
   }
 }

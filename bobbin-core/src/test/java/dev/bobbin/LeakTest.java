@@ -104,6 +104,20 @@ class LeakTest extends PoolFixture {
     assertThat(pool.getPoolSize()).isEqualTo(1);
   }
 
+  @ParameterizedTest
+  @EnumSource(names = {"USER_QUEUE", "OWN_QUEUE"})
+  void retiredThreadIsUnreachable(Kind kind) throws Exception {
+    ThreadPoolExecutor pool = pool(kind, 0, 1, 10);
+    pool.setKeepAliveTime(1, MILLISECONDS);
+    Reference<Thread> worker = pool.submit(() -> new WeakReference<>(Thread.currentThread())).get();
+    waitUntil(() -> threads.stream().noneMatch(Thread::isAlive));
+    threads.clear();
+
+    waitUntilCollected(worker);
+
+    assertThat(pool.getCompletedTaskCount()).isOne();
+  }
+
   @Test
   void taskLetsGoOfItsBodyWhenDoneOrCancelled() {
     ThreadPool pool = pool(builder().threads(1));

@@ -5,9 +5,12 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import static org.assertj.core.api.Assertions.assertThatNullPointerException;
 
 import java.io.IOException;
+import java.lang.ref.WeakReference;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicLong;
@@ -236,5 +239,50 @@ class TimeoutTest extends TaskOptionsFixture {
     assertThatNullPointerException()
         .isThrownBy(() -> task.runTimeout(null))
         .withMessage("runTimeout is null");
+  }
+
+  @Test
+  void timeoutsThatShareATimerEachKeepTheirOwnTime() {
+    ThreadPool pool = busy(builder().threads(1));
+    List<Task<?>> patient = new ArrayList<>();
+    List<Task<?>> hasty = new ArrayList<>();
+    List<Long> early = new CopyOnWriteArrayList<>();
+    for (int i = 0; i < 300; i++) {
+      Duration limit = Duration.ofMillis(1 + i * 7 % 40);
+      long due = System.nanoTime() + limit.toNanos();
+      Task<?> task = named(pool, "hasty").timeout(limit).submit();
+      hasty.add(task.onComplete((result, failure) -> early.add(due - System.nanoTime())));
+      patient.add(named(pool, "patient").timeout(HOUR).submit());
+      named(pool, "cancelled").timeout(HOUR).submit().cancel(false);
+    }
+
+    hasty.forEach(task -> assertFailureOf(task).isInstanceOf(TimeoutException.class));
+
+    waitUntil(() -> early.size() == hasty.size());
+    assertThat(early).allMatch(nanos -> nanos <= 0);
+    assertThat(patient).noneMatch(Task::isDone);
+  }
+
+  @Test
+  void taskThatEndedIsNotKeptByTheTimerThatItShared() {
+    ThreadPool pool = pool(builder().threads(2));
+    pool.task(blocker()).timeout(HOUR).submit();
+    waitUntilCollected(new WeakReference<>(pool.task(NOTHING).timeout(HOUR).submit()));
+    assertThat(pool.isShutdown()).isFalse();
+  }
+
+  @Test
+  void tasksThatAreHandedBackTimeOutOnTheSameFewThreads() {
+    ThreadPool pool = busy(builder().threads(1));
+    for (int i = 0; i < 1_000; i++) {
+      named(pool, "patient").timeout(HOUR).submit();
+    }
+    Task<?> last = named(pool, "last").timeout(Duration.ofMillis(1_200)).submit();
+
+    List<Runnable> handedBack = pool.shutdownNow();
+
+    assertFailureOf(last).isInstanceOf(TimeoutException.class);
+    assertThat(Thread.activeCount()).isLessThan(500);
+    handedBack.forEach(task -> ((Task<?>) task).cancel(false));
   }
 }

@@ -3,6 +3,7 @@ package dev.bobbin.internal.bulk;
 import dev.bobbin.internal.futures.FutureScope;
 import dev.bobbin.internal.futures.TaskFuture;
 import dev.bobbin.internal.support.Deadline;
+import dev.bobbin.internal.support.Spinner;
 import java.util.Iterator;
 import java.util.Objects;
 import java.util.concurrent.Callable;
@@ -31,13 +32,7 @@ public final class Mapping<T extends @Nullable Object, R extends @Nullable Objec
   /** Why a mapping ended early. */
   public record Failure(@Nullable Object input, long index, Throwable cause) {}
 
-  /**
-   * A reader on the workers' heels takes each item's cache line from under them ({@code
-   * control-map}).
-   */
-  private static final long HEAD_START_NANOS = 4_000;
-
-  /** Enough items to keep the workers busy through that head start. */
+  /** Enough items to keep the workers busy while the reader stays off their heels. */
   private static final int DEEP_WINDOW = 64;
 
   /** Unused cells that keep the list of finished items, and the window, off the workers' lines. */
@@ -181,10 +176,7 @@ public final class Mapping<T extends @Nullable Object, R extends @Nullable Objec
 
   private void await() throws InterruptedException {
     if (window.size >= DEEP_WINDOW) {
-      long start = System.nanoTime();
-      do {
-        Thread.onSpinWait();
-      } while (System.nanoTime() - start < HEAD_START_NANOS);
+      Spinner.giveHeadStart();
       if (ready() != null) {
         return;
       }

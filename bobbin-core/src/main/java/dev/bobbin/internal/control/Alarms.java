@@ -5,6 +5,9 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -13,13 +16,66 @@ import org.jspecify.annotations.Nullable;
  * threads would not do, as a timeout matters most when they are all busy.
  */
 public final class Alarms {
-  private final Supplier<ScheduledExecutorService> maker;
-  private volatile @Nullable ScheduledExecutorService scheduler;
+  /** How long a batch that never fills may keep the alarm threads. */
+  private static final long LONGEST_BATCH_NANOS = TimeUnit.SECONDS.toNanos(1);
 
+  private final Supplier<ScheduledExecutorService> maker;
+  private final @Nullable LongSupplier timeSource;
+  private volatile @Nullable ScheduledExecutorService scheduler;
+  private volatile @Nullable TimeoutBatch batch;
   private volatile boolean released;
 
-  public Alarms(Supplier<ScheduledExecutorService> maker) {
+  /** Batches that may yet set timers, and so need a scheduler that is not shut down. */
+  private final AtomicInteger pendingBatches = new AtomicInteger();
+
+  /** The time source is that of the schedulers, and null for the system's clock. */
+  public Alarms(Supplier<ScheduledExecutorService> maker, @Nullable LongSupplier timeSource) {
     this.maker = maker;
+    this.timeSource = timeSource;
+  }
+
+  long now() {
+    return timeSource == null ? System.nanoTime() : timeSource.getAsLong();
+  }
+
+  /** Like {@link #set}, for an alarm that will most likely be cancelled. */
+  Timeout setTimeout(long nanos, Runnable action) {
+    long now = now();
+    Timeout timeout = new Timeout(this, now + nanos, action);
+    // A user's clock could jump between a batch coming due and its timers being set.
+    if (timeSource != null || released || !joinBatch(timeout, now, nanos)) {
+      timeout.arm(nanos);
+    }
+    return timeout;
+  }
+
+  private boolean joinBatch(Timeout timeout, long now, long nanos) {
+    TimeoutBatch open = batch;
+    if (open == null || open.isFull()) {
+      // A rival's batch that this replaces still comes due, and only fails to fill.
+      open = openBatch(now, Math.min(nanos, LONGEST_BATCH_NANOS));
+      batch = open;
+    }
+    return open.nanosLeftAt(now) <= nanos && open.add(timeout);
+  }
+
+  private TimeoutBatch openBatch(long now, long nanos) {
+    TimeoutBatch opened = null;
+    pendingBatches.incrementAndGet();
+    try {
+      opened = new TimeoutBatch(this, now, nanos);
+      return opened;
+    } finally {
+      if (opened == null) {
+        batchEnded();
+      }
+    }
+  }
+
+  void batchEnded() {
+    if (pendingBatches.decrementAndGet() == 0 && released) {
+      letThreadsEnd();
+    }
   }
 
   /** Throws a refusal if no thread can start for it. */
@@ -32,7 +88,7 @@ public final class Alarms {
       try {
         ScheduledFuture<?> alarm = current.schedule(action, nanos, NANOSECONDS);
         if (released) {
-          release();
+          letThreadsEnd();
         }
         return alarm;
       } catch (RejectedExecutionException refused) {
@@ -50,10 +106,21 @@ public final class Alarms {
   }
 
   /** Lets the threads end. Tasks that were handed back keep their alarms, and can set new ones. */
-  public synchronized void release() {
+  public void release() {
+    released = true;
+    TimeoutBatch open = batch;
+    if (open != null) {
+      open.seal();
+    }
+    letThreadsEnd();
+  }
+
+  private synchronized void letThreadsEnd() {
+    if (pendingBatches.get() > 0) {
+      return;
+    }
     ScheduledExecutorService current = scheduler;
     scheduler = null;
-    released = true;
     if (current != null) {
       current.shutdown();
     }

@@ -13,7 +13,9 @@ final class Attempts {
 
   // Only the thread that is running the task uses these.
   private int made;
+  private boolean judged;
   private boolean triesAgain;
+  private @Nullable Limit limit;
 
   private volatile @Nullable Throwable lastFailure;
   private volatile @Nullable ScheduledFuture<?> backOffAlarm;
@@ -23,25 +25,10 @@ final class Attempts {
     this.rules = course.rules;
   }
 
-  boolean triesAgain() {
-    return triesAgain;
-  }
-
-  @Nullable Throwable lastFailure() {
-    return lastFailure;
-  }
-
-  /** Call this before each run, which may fail before it gets to {@link #call}. */
-  void reset() {
-    triesAgain = false;
-  }
-
-  <T extends @Nullable Object> T call(Callable<T> body) throws Exception {
-    made++;
-    Limit limit = rules.runTimeoutNanos() > 0 ? new Limit() : null;
-    try {
-      return limit == null ? body.call() : limit.call(body);
-    } catch (Throwable failure) {
+  /** Judges the attempt that has just failed. Asked twice, it gives the same answer. */
+  boolean triesAgain(Throwable failure) {
+    if (!judged) {
+      judged = true;
       triesAgain =
           (limit != null && limit.overrun != null)
               ? limit.allowsAnother
@@ -50,10 +37,40 @@ final class Attempts {
         lastFailure = failure;
       } else {
         // Before the future fails, so that whoever reads that finds the key halted.
-        course.haltKey();
+        haltKey();
       }
-      throw failure;
     }
+    return triesAgain;
+  }
+
+  private void haltKey() {
+    try {
+      course.haltKey();
+    } catch (OutOfMemoryError heapFull) {
+      // The future must still fail. Its runner then tries this again.
+    }
+  }
+
+  @Nullable Throwable lastFailure() {
+    return lastFailure;
+  }
+
+  /** Call this before each run. */
+  void begin() {
+    made++;
+    judged = false;
+    limit = null;
+  }
+
+  /** Puts the body under its run timeout, if it has one. */
+  <T extends @Nullable Object> Callable<T> limited(Callable<T> body) {
+    if (rules.runTimeoutNanos() == 0) {
+      return body;
+    }
+    return () -> {
+      limit = new Limit();
+      return limit.call(body);
+    };
   }
 
   /** Sets the task aside until its next attempt. Returns false if it cannot be. */
@@ -61,6 +78,9 @@ final class Attempts {
     long delay = nextDelay();
     boolean aside = false;
     try {
+      if (delay == 0 && course.goAgain()) {
+        return true;
+      }
       aside = course.backOff();
       if (aside && delay == 0) {
         course.endBackOff();
@@ -132,7 +152,7 @@ final class Attempts {
     boolean allowsAnother;
 
     <T extends @Nullable Object> T call(Callable<T> body) throws Exception {
-      ScheduledFuture<?> alarm = course.controls.alarms.set(rules.runTimeoutNanos(), this::strike);
+      Timeout alarm = course.controls.alarms.setTimeout(rules.runTimeoutNanos(), this::strike);
       T result;
       try {
         result = body.call();
@@ -145,11 +165,11 @@ final class Attempts {
     }
 
     /** Whatever an interrupted body returns or throws, its attempt has timed out. */
-    private void end(ScheduledFuture<?> alarm) throws TimeoutException {
+    private void end(Timeout alarm) throws TimeoutException {
       synchronized (this) {
         ended = true;
       }
-      alarm.cancel(false);
+      alarm.cancel();
       if (overrun != null) {
         Thread.interrupted();
         throw overrun;

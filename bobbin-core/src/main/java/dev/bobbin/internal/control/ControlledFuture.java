@@ -9,8 +9,6 @@ import dev.bobbin.internal.queue.Place;
 import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.ScheduledFuture;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
@@ -24,7 +22,7 @@ public class ControlledFuture<T extends @Nullable Object> extends TaskFuture<T> 
   private final Controls controls;
   private final Lane lane;
   private final @Nullable Attempts attempts;
-  private volatile @Nullable ScheduledFuture<?> timeout;
+  private volatile @Nullable Timeout timeout;
 
   protected ControlledFuture(Controls controls, Rules rules, Callable<T> body) {
     this(
@@ -51,7 +49,7 @@ public class ControlledFuture<T extends @Nullable Object> extends TaskFuture<T> 
       Callable<T> body,
       @Nullable Course course,
       @Nullable Attempts attempts) {
-    super(controls.scope, attempts == null ? body : () -> attempts.call(body));
+    super(controls.scope, attempts == null ? body : attempts.limited(body));
     this.controls = controls;
     this.lane = lane;
     this.course = course;
@@ -67,12 +65,15 @@ public class ControlledFuture<T extends @Nullable Object> extends TaskFuture<T> 
   public final void startClock() {
     if (course != null && course.rules.timeoutNanos() > 0) {
       long nanos = course.rules.timeoutNanos();
-      timeout = controls.alarms.set(nanos, () -> expire(nanos));
+      timeout = controls.alarms.setTimeout(nanos, () -> expire(nanos));
     }
   }
 
   public final void stopClock() {
-    Alarms.cancel(timeout);
+    Timeout alarm = timeout;
+    if (alarm != null) {
+      alarm.cancel();
+    }
   }
 
   final boolean hasTimeout() {
@@ -136,10 +137,22 @@ public class ControlledFuture<T extends @Nullable Object> extends TaskFuture<T> 
         }
       } finally {
         if (!aside) {
-          course.leave(true);
-          stopClock();
+          end(course);
         }
       }
+    }
+  }
+
+  private void end(Course own) {
+    try {
+      // Whoever ended it between two attempts may be halting the key, which must not pass
+      // meanwhile.
+      if (!hasSucceeded()) {
+        own.haltKey();
+      }
+    } finally {
+      own.leave(true);
+      stopClock();
     }
   }
 
@@ -158,9 +171,9 @@ public class ControlledFuture<T extends @Nullable Object> extends TaskFuture<T> 
 
   /** Returns whether there is to be another. */
   private boolean attempt(Course own) {
-    ScheduledFuture<?> alarm = timeout;
+    Timeout alarm = timeout;
     // The alarm may be late, and a task must not start after its timeout.
-    if (alarm != null && alarm.getDelay(TimeUnit.NANOSECONDS) <= 0) {
+    if (alarm != null && alarm.nanosLeft() <= 0) {
       expire(own.rules.timeoutNanos());
     }
     if (isDone()) {
@@ -168,7 +181,7 @@ public class ControlledFuture<T extends @Nullable Object> extends TaskFuture<T> 
       return false;
     }
     if (attempts != null) {
-      attempts.reset();
+      attempts.begin();
     }
     boolean again = runBody(/* again= */ false);
     if (isDone() && !hasSucceeded()) {
@@ -182,8 +195,8 @@ public class ControlledFuture<T extends @Nullable Object> extends TaskFuture<T> 
   }
 
   @Override
-  protected final boolean triesAgain() {
-    return attempts != null && attempts.triesAgain();
+  protected final boolean triesAgain(Throwable failure) {
+    return attempts != null && attempts.triesAgain(failure);
   }
 
   @Override
@@ -222,15 +235,13 @@ public class ControlledFuture<T extends @Nullable Object> extends TaskFuture<T> 
   }
 
   @Override
+  public final boolean isReadyOrStepsAside() {
+    return course == null || course.isReadyOrStepsAside();
+  }
+
+  @Override
   public final boolean takeOut(Place found) {
-    if (course != null) {
-      return course.takeOut();
-    }
-    boolean removed = found.remove();
-    if (removed) {
-      controls.engine.announceRemoval();
-    }
-    return removed;
+    return course == null ? controls.engine.removeAt(found) : course.takeOut();
   }
 
   @Override
@@ -240,7 +251,7 @@ public class ControlledFuture<T extends @Nullable Object> extends TaskFuture<T> 
 
   @Override
   public final Routed firstInLine() {
-    return course == null ? this : course.awaited().future();
+    return course == null ? this : course.firstInALane().future();
   }
 
   @Override

@@ -7,8 +7,8 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,8 +24,12 @@ public final class Keys {
   /** A map never shrinks, so one that was larger than this is replaced once it is mostly empty. */
   private static final int SMALL_MAP = 16;
 
+  final Reporter reporter;
+
   private final Stripe[] stripes = new Stripe[STRIPES];
-  private final Reporter reporter;
+
+  /** Threads in {@link #awaitFewerThan}. Not by stripe, as workers read it without a lock. */
+  private final AtomicInteger waiters = new AtomicInteger();
 
   Keys(Reporter reporter) {
     this.reporter = reporter;
@@ -37,9 +41,7 @@ public final class Keys {
     Name name = new Name(key);
     synchronized (stripeOf(name)) {
       Line line = stripeOf(name).lines.get(name);
-      return line == null || line.first == null
-          ? 0
-          : line.length - (line.first.course.future().isDone() ? 1 : 0);
+      return line == null ? 0 : line.count();
     }
   }
 
@@ -48,7 +50,7 @@ public final class Keys {
     Deadline deadline = Deadline.after(nanos);
     Stripe stripe = stripeOf(new Name(key));
     synchronized (stripe) {
-      stripe.waiters++;
+      waiters.incrementAndGet();
       try {
         while (count(key) >= tasks) {
           long left = deadline.nanosLeft();
@@ -59,7 +61,7 @@ public final class Keys {
         }
         return true;
       } finally {
-        stripe.waiters--;
+        waiters.decrementAndGet();
       }
     }
   }
@@ -70,8 +72,8 @@ public final class Keys {
     List<Course> lastFirst = new ArrayList<>();
     synchronized (stripeOf(name)) {
       Line line = stripeOf(name).lines.get(name);
-      for (Turn turn = line == null ? null : line.last; turn != null; turn = turn.previous) {
-        lastFirst.add(turn.course);
+      if (line != null) {
+        line.copyLastFirst(lastFirst);
       }
     }
     // In the other order, each cancel would let the next task start.
@@ -98,13 +100,22 @@ public final class Keys {
     }
   }
 
-  private Stripe stripeOf(Name name) {
+  /** Call this after a task has left a line of the stripe. */
+  void tellWaiters(Stripe stripe) {
+    if (waiters.get() > 0) {
+      synchronized (stripe) {
+        stripe.notifyAll();
+      }
+    }
+  }
+
+  Stripe stripeOf(Name name) {
     // The high bits of the product, as the maps use the low bits of the hash.
     return stripes[(name.hash * 0x9E3779B9) >>> Integer.numberOfLeadingZeros(STRIPES - 1)];
   }
 
   /** A key with its hash, so that a line can be forgotten even if its key has changed since. */
-  private record Name(Object key, int hash) {
+  record Name(Object key, int hash) {
     Name(Object key) {
       this(key, key.hashCode());
     }
@@ -120,10 +131,9 @@ public final class Keys {
     }
   }
 
-  private static final class Stripe {
+  static final class Stripe {
     Map<Name, Line> lines = new HashMap<>();
     int mostLines;
-    int waiters;
 
     Line lineOf(Name name) {
       Line line = lines.get(name);
@@ -136,7 +146,7 @@ public final class Keys {
     }
 
     void forgetIfIdle(Line line) {
-      if (line.first != null || line.halted) {
+      if (!line.isEmpty() || line.halted) {
         return;
       }
       lines.remove(line.name);
@@ -148,112 +158,6 @@ public final class Keys {
           // The large map still works, and the caller has a key to pass on.
         }
       }
-    }
-  }
-
-  private static final class Line {
-    final Name name;
-    @Nullable Turn first;
-    @Nullable Turn last;
-    int length;
-    boolean halted;
-
-    Line(Name name) {
-      this.name = name;
-    }
-  }
-
-  /** One task's place in its line. Every method needs the monitor of {@link #lock}. */
-  final class Turn {
-    private final Course course;
-    private final Name name;
-    private final Stripe stripe;
-    private @Nullable Line line;
-    private @Nullable Turn previous;
-    private @Nullable Turn next;
-
-    Turn(Course course, Object key) {
-      this.course = course;
-      this.name = new Name(key);
-      this.stripe = stripeOf(name);
-    }
-
-    Object lock() {
-      return stripe;
-    }
-
-    /** Stands at the end of the line, and returns whether that is also its front. */
-    boolean join() {
-      Line joined = stripe.lineOf(name);
-      if (joined.halted) {
-        throw refusal("is halted, as one of its tasks did not succeed. Resume the key to go on.");
-      }
-      line = joined;
-      previous = joined.last;
-      if (previous == null) {
-        joined.first = this;
-      } else {
-        previous.next = this;
-      }
-      joined.last = this;
-      joined.length++;
-      return previous == null;
-    }
-
-    /**
-     * Leaves the line, if it is in it. Returns the task that holds the key as a result, or null.
-     */
-    @Nullable Course leave() {
-      Line left = line;
-      if (left == null) {
-        return null;
-      }
-      Course heir = previous == null && next != null ? next.course : null;
-      if (previous == null) {
-        left.first = next;
-      } else {
-        previous.next = next;
-      }
-      if (next == null) {
-        left.last = previous;
-      } else {
-        next.previous = previous;
-      }
-      left.length--;
-      line = null;
-      previous = null;
-      next = null;
-      stripe.forgetIfIdle(left);
-      if (stripe.waiters > 0) {
-        stripe.notifyAll();
-      }
-      return heir;
-    }
-
-    /** Returns the first in its line, or null if it is in none. */
-    @Nullable Course holder() {
-      return line == null || line.first == null ? null : line.first.course;
-    }
-
-    /** Returns the last in its line, or null if nobody stands behind it. */
-    @Nullable Course lastBehind() {
-      return line == null || line.last == null || next == null ? null : line.last.course;
-    }
-
-    void halt() {
-      (line == null ? stripe.lineOf(name) : line).halted = true;
-    }
-
-    RejectedExecutionException outOfTurn() {
-      return refusal("has earlier tasks, so its caller may not run it. Raise queueCapacity.");
-    }
-
-    String describeKey() {
-      return "key " + Reporter.quote(String.valueOf(name.key));
-    }
-
-    private RejectedExecutionException refusal(String predicate) {
-      return reporter.refusal("its " + describeKey() + " " + predicate, null);
     }
   }
 }

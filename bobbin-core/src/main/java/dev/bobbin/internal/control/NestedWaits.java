@@ -55,6 +55,11 @@ public final class NestedWaits implements FutureScope.WorkerWaits {
     return true;
   }
 
+  @Override
+  public boolean haveBacklog() {
+    return engine instanceof OwnQueueEngine own && own.seemsBacklogged();
+  }
+
   private static TaskFuture<?> subjectOf(TaskFuture<?> awaited) {
     return awaited.carried() instanceof TaskFuture<?> subject ? subject : awaited;
   }

@@ -9,6 +9,9 @@ public record RetryRule(
 
   /** Doubles with each failure, less up to half, so that tasks that failed together drift apart. */
   long delayAfter(int failures) {
+    if (firstDelayNanos == 0) {
+      return 0;
+    }
     double full =
         Math.min(Math.scalb((double) firstDelayNanos, failures - 1), (double) longestDelayNanos);
     return (long) (full * ThreadLocalRandom.current().nextDouble(0.5, 1));

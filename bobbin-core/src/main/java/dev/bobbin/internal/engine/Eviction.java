@@ -20,13 +20,13 @@ final class Eviction {
       return false;
     }
     try {
-      if (engine.lanes.aside() > engine.capacity()) {
+      if (engine.notReady.count() > engine.capacity()) {
         Futures.drop(Search.ofAside(engine).remove(evictable), engine.reporter);
-      } else if (engine.ledger.heldAtMost() > engine.places()) {
+      } else if (engine.ledger.heldAtMost() > engine.crew.places()) {
         // One that waits for its key goes before the newcomer, or a busy key would shut out all
         // else.
         boolean fromAside =
-            engine.lanes.aside() > 0 && Search.ofWaiting(engine, true).find(evictable) == task;
+            engine.notReady.count() > 0 && Search.ofWaiting(engine, true).find(evictable) == task;
         Search search = fromAside ? Search.ofAside(engine) : Search.ofWaiting(engine, true);
         Futures.drop(search.remove(evictable), engine.reporter);
       }

@@ -1,10 +1,12 @@
 package dev.bobbin.internal.engine;
 
-/** Where a task waits. Workers take from the first three, in this order. */
+/** Where a task waits. Workers take from all but the last, in this order. */
 public enum Lane {
   HIGH,
+  /** Holds normal tasks that come back to the queue, and are older than all in {@link #NORMAL}. */
+  AHEAD,
   NORMAL,
   LOW,
-  /** Holds tasks that are accepted but may not start yet. They use capacity, and no thread. */
+  /** Holds tasks that are {@link NotReady}, out of the workers' way. */
   ASIDE
 }

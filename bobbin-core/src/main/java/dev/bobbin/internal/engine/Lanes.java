@@ -1,9 +1,10 @@
 package dev.bobbin.internal.engine;
 
+import dev.bobbin.internal.queue.Bookmark;
 import dev.bobbin.internal.queue.Place;
 import dev.bobbin.internal.queue.TaskQueue;
-import dev.bobbin.internal.support.PaddedLong;
 import java.util.Objects;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,7 +12,9 @@ import org.jspecify.annotations.Nullable;
  * {@link Lane}.
  *
  * <p>A task for a side lane first reserves a slot of the normal one. So that queue's length alone
- * counts every admission, and one compare-and-set keeps the bound exact across all lanes.
+ * counts every admission, and one compare-and-set keeps the bound exact across all lanes. Only a
+ * task that comes back to {@link Lane#AHEAD} reserves nothing, and so stays off the submitters'
+ * lines.
  */
 final class Lanes {
   /** A quarter of this slows {@code futures} by a sixth; four times this gains nothing. */
@@ -23,12 +26,15 @@ final class Lanes {
   /** How often one worker may pass over a lane before it looks there first. */
   private static final int MOST_PASSES = 64;
 
+  /** Keeps a key with a long, old line from holding up the tasks of other keys for long. */
+  private static final int MOST_AHEAD_IN_A_ROW = 8;
+
+  /** This also initialises the enum, whose first use may otherwise find no heap or stack. */
+  private static final Lane[] ALL = Lane.values();
+
   final TaskQueue normal = new TaskQueue(CHUNK_SLOTS);
 
   private volatile @Nullable Sides sides;
-
-  /** A past count, which keeps submitters off a line that workers write for each keyed task. */
-  private final PaddedLong removedFromAsideHint = new PaddedLong();
 
   /** Racing writers only make a sweep come a little early or late. */
   private volatile long removalsAtNextSweep;
@@ -37,7 +43,7 @@ final class Lanes {
   private volatile boolean paused;
   private volatile boolean closed;
 
-  private record Sides(TaskQueue high, TaskQueue low, TaskQueue aside) {}
+  private record Sides(TaskQueue high, TaskQueue ahead, TaskQueue low, TaskQueue aside) {}
 
   boolean hasSides() {
     return sides != null;
@@ -45,18 +51,30 @@ final class Lanes {
 
   synchronized void openSides() {
     if (sides == null) {
+      normal.screen();
       // Each is as the normal one before anyone sees it, or a closed pool could seem to hold tasks.
-      sides = new Sides(newSide(CHUNK_SLOTS), newSide(CHUNK_SLOTS), newSide(ASIDE_CHUNK_SLOTS));
+      sides =
+          new Sides(
+              newSide(CHUNK_SLOTS),
+              newSide(CHUNK_SLOTS),
+              newSide(CHUNK_SLOTS),
+              newSide(ASIDE_CHUNK_SLOTS));
     }
   }
 
   private TaskQueue newSide(int chunkSlots) {
     TaskQueue side = new TaskQueue(chunkSlots);
+    side.screen();
     side.holdBack(paused);
     if (closed) {
       side.close();
     }
     return side;
+  }
+
+  /** Returns a lane that is known to be open. */
+  TaskQueue open(Lane lane) {
+    return Objects.requireNonNull(queueOf(lane));
   }
 
   /** Returns null for a side lane that is not open. */
@@ -68,19 +86,22 @@ final class Lanes {
     if (open == null) {
       return null;
     }
-    return lane == Lane.HIGH ? open.high : lane == Lane.LOW ? open.low : open.aside;
+    // Not a switch, whose first use loads a class and so needs the heap and a deep stack.
+    if (lane == Lane.ASIDE) {
+      return open.aside;
+    }
+    return lane == Lane.HIGH ? open.high : lane == Lane.LOW ? open.low : open.ahead;
   }
 
-  /** Like {@link TaskQueue#offer}, with a second limit that is the side lane's own. */
-  long offerToSide(
-      TaskQueue side, Runnable task, @Nullable Place place, long limit, long ownLimit) {
+  /** Like {@link TaskQueue#offer} on the normal lane, for a task that is kept in a side lane. */
+  long offerToSide(TaskQueue side, Runnable task, @Nullable Place place, long limit) {
     long position = normal.reserve(limit);
     if (position < 0) {
       return position;
     }
     long ownPosition = TaskQueue.FULL;
     try {
-      ownPosition = side.offer(task, ownLimit, place);
+      ownPosition = side.offer(task, Long.MAX_VALUE, place);
     } finally {
       if (ownPosition < 0) {
         normal.cancelReservation();
@@ -96,39 +117,42 @@ final class Lanes {
 
   private boolean sidesHaveWork() {
     Sides open = sides;
-    return open != null && (open.high.hasWork() || open.low.hasWork());
+    return open != null && (open.high.hasWork() || open.ahead.hasWork() || open.low.hasWork());
   }
 
   boolean isExhausted() {
     Sides open = sides;
     return normal.isExhausted()
-        && (open == null || (open.high.isExhausted() && open.low.isExhausted()));
+        && (open == null
+            || (open.high.isExhausted() && open.ahead.isExhausted() && open.low.isExhausted()));
+  }
+
+  /** Returns how many tasks workers have ever taken. */
+  long taken() {
+    long taken = 0;
+    for (Lane lane : ALL) {
+      TaskQueue queue = queueOf(lane);
+      taken += queue == null ? 0 : queue.taken();
+    }
+    return taken;
   }
 
   /** Returns how many tasks were ever removed, from any lane. */
   long removed() {
     Sides open = sides;
     return normal.removed()
-        + (open == null ? 0 : open.high.removed() + open.low.removed() + open.aside.removed());
+        + (open == null
+            ? 0
+            : open.high.removed()
+                + open.ahead.removed()
+                + open.low.removed()
+                + open.aside.removed());
   }
 
-  /** Returns how many tasks are aside. While they come and go, it errs low. */
-  long aside() {
+  /** Returns how many tasks were ever appended with no reservation. */
+  long cameBack() {
     Sides open = sides;
-    return open == null ? 0 : Math.max(0, open.aside.appended() - open.aside.removed());
-  }
-
-  /** Returns the limit that lets at most this many tasks be aside, or -1 if that many are. */
-  long asideLimit(long most) {
-    TaskQueue aside = Objects.requireNonNull(sides).aside;
-    long appended = aside.appended();
-    long limit = removedFromAsideHint.getOpaque() + most;
-    if (appended >= limit) {
-      long removed = aside.removed();
-      removedFromAsideHint.setOpaque(removed);
-      limit = removed + most;
-    }
-    return appended < limit ? limit : -1;
+    return open == null ? 0 : open.ahead.appended();
   }
 
   boolean isClosed() {
@@ -145,6 +169,7 @@ final class Lanes {
     Sides open = sides;
     if (open != null) {
       open.high.holdBack(pause);
+      open.ahead.holdBack(pause);
       open.low.holdBack(pause);
     }
   }
@@ -155,6 +180,7 @@ final class Lanes {
     Sides open = sides;
     if (open != null) {
       open.high.close();
+      open.ahead.close();
       open.low.close();
       open.aside.close();
     }
@@ -169,6 +195,7 @@ final class Lanes {
       Sides open = sides;
       if (open != null) {
         open.high.sweep();
+        open.ahead.sweep();
         open.low.sweep();
         open.aside.sweep();
       }
@@ -177,13 +204,23 @@ final class Lanes {
 
   /** One worker's way of taking from the lanes. */
   final class Reader {
-    // Padded, as they are written for every task and submitters read the objects around them.
-    private final PaddedLong inNormal = new PaddedLong();
-    private final PaddedLong inHigh = new PaddedLong();
-    private final PaddedLong inLow = new PaddedLong();
+    private final Bookmark inHigh;
+    private final Bookmark inAhead;
+    private final Bookmark inNormal;
+    private final Bookmark inLow;
 
     private int normalPassed;
     private int lowPassed;
+    private int aheadInARow;
+
+    /** The test is put to each task once the side lanes are open. */
+    Reader(Predicate<Object> mayTake) {
+      // In this order, the next one's padding follows the one that is used most.
+      inHigh = new Bookmark(mayTake);
+      inAhead = new Bookmark(mayTake);
+      inNormal = new Bookmark(mayTake);
+      inLow = new Bookmark(mayTake);
+    }
 
     /** Returns what {@link TaskQueue#poll} does. */
     @Nullable Runnable poll() {
@@ -198,20 +235,29 @@ final class Lanes {
     private @Nullable Runnable pollByPriority(Sides open) {
       Runnable task = ++lowPassed > MOST_PASSES ? pollLow(open) : null;
       if (task == null && ++normalPassed > MOST_PASSES) {
-        task = pollNormal();
+        task = pollNormal(open);
       }
       if (task == null) {
         task = open.high.poll(inHigh);
       }
       if (task == null) {
-        task = pollNormal();
+        task = pollNormal(open);
       }
       return task == null ? pollLow(open) : task;
     }
 
-    private @Nullable Runnable pollNormal() {
+    private @Nullable Runnable pollNormal(Sides open) {
       normalPassed = 0;
-      return normal.poll(inNormal);
+      Runnable task = null;
+      if (aheadInARow == MOST_AHEAD_IN_A_ROW) {
+        aheadInARow = 0;
+        task = normal.poll(inNormal);
+      }
+      if (task == null) {
+        task = open.ahead.poll(inAhead);
+        aheadInARow = task == null ? 0 : aheadInARow + 1;
+      }
+      return task == null ? normal.poll(inNormal) : task;
     }
 
     private @Nullable Runnable pollLow(Sides open) {

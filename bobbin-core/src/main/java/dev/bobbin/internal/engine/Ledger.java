@@ -1,6 +1,5 @@
 package dev.bobbin.internal.engine;
 
-import dev.bobbin.internal.queue.TaskQueue;
 import dev.bobbin.internal.support.PaddedLong;
 import dev.bobbin.internal.support.Tally;
 
@@ -12,13 +11,17 @@ import dev.bobbin.internal.support.Tally;
  */
 final class Ledger {
   private final Lanes lanes;
+  private final NotReady notReady;
 
   private final Tally completed = new Tally();
+
+  private final PaddedLong returns = new PaddedLong();
 
   /** A past value of {@link #departed()}, which keeps submitters off the workers' cache lines. */
   private final PaddedLong departedHint = new PaddedLong();
 
-  Ledger(Lanes lanes) {
+  Ledger(Lanes lanes, NotReady notReady) {
+    this.notReady = notReady;
     this.lanes = lanes;
   }
 
@@ -27,19 +30,25 @@ final class Ledger {
     return completed.new Hand();
   }
 
+  /** Call this when a task has its new slot, before it counts as gone from where it was. */
+  void countReturn() {
+    returns.addAndGet(1);
+  }
+
   long completed() {
     return completed.sum();
   }
 
   /** Returns a number that is at most {@link #departed()}, and cheap to read. */
   long departedAtLeast() {
-    return departedHint.getOpaque();
+    return departedHint.get();
   }
 
   /** Returns how many tasks have left the pool. */
   long departed() {
-    long departed = completed.sum() + lanes.removed();
-    if (departed != departedHint.getOpaque()) {
+    // A task comes back before it is counted as gone, so in this order the sum can only err low.
+    long departed = completed.sum() + lanes.removed() - lanes.cameBack();
+    if (departed != departedHint.get()) {
       departedHint.setOpaque(departed);
     }
     return departed;
@@ -56,31 +65,16 @@ final class Ledger {
    */
   long held() {
     // Appended first: in the other order, tasks that came and went meanwhile would be counted.
-    long appended = lanes.normal.appended();
+    long appended = lanes.normal.appended() + lanes.cameBack();
     return Math.max(0, appended - completed.sum() - lanes.removed());
   }
 
-  /**
-   * Like {@link #held}, without the tasks that are aside: these are the ones that need a thread.
-   */
+  /** Like {@link #held}, without the tasks that are not ready: these need a thread. */
   long runnable() {
-    TaskQueue aside = lanes.queueOf(Lane.ASIDE);
-    if (aside == null) {
-      return held();
-    }
     // Read in this order, a task that is moving in or out may count, and no other is missed.
-    long putAside = aside.appended();
+    long added = notReady.added();
+    long returnsBefore = returns.get();
     long held = held();
-    return Math.max(0, held + aside.removed() - putAside);
-  }
-
-  /** Returns how many tasks workers have ever taken. */
-  long taken() {
-    long taken = 0;
-    for (Lane lane : Lane.values()) {
-      TaskQueue queue = lanes.queueOf(lane);
-      taken += queue == null ? 0 : queue.taken();
-    }
-    return taken;
+    return Math.max(0, held + returns.get() - returnsBefore + notReady.takenOff() - added);
   }
 }

@@ -2,6 +2,7 @@ package dev.bobbin.internal.engine;
 
 import dev.bobbin.internal.futures.Futures;
 import dev.bobbin.internal.futures.NestedRuns;
+import dev.bobbin.internal.support.Headroom;
 import dev.bobbin.internal.workers.Crew;
 import dev.bobbin.internal.workers.Limits;
 import java.time.Duration;
@@ -52,6 +53,7 @@ public final class Overflows {
       task.run();
       return;
     }
+    Headroom.toWake();
     // So that its timeout or cancel finds it, and not a task around it.
     nestedRuns.enter(task);
     try {

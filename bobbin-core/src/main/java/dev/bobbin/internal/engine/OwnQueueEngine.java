@@ -13,7 +13,6 @@ import dev.bobbin.internal.workers.Limits;
 import dev.bobbin.internal.workers.StartFailure;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ThreadFactory;
 import java.util.function.Predicate;
@@ -25,10 +24,12 @@ public final class OwnQueueEngine extends Engine {
   /** More places than any pool has, and few enough to add a count of tasks to. */
   public static final long NO_BOUND = Long.MAX_VALUE / 2;
 
+  public final NotReady notReady = new NotReady();
+
   final Lanes lanes = new Lanes();
-  final Ledger ledger = new Ledger(lanes);
+  final Ledger ledger = new Ledger(lanes, notReady);
   final IdleWorkers idle = new IdleWorkers();
-  final Pace pace = new Pace(ledger);
+  final Pace pace = new Pace(ledger, notReady);
   final Spinner spinner = new Spinner(lanes.normal::appended);
 
   public final IdleWatch idleWatch = new IdleWatch(ledger);
@@ -44,22 +45,15 @@ public final class OwnQueueEngine extends Engine {
 
   @Override
   public boolean offer(Runnable task) {
-    return admit(task, places() - turnstile.blocked());
-  }
-
-  /** Returns the most tasks that the pool may hold. Surplus threads do not use up capacity. */
-  public long places() {
-    Limits limits = crew.limits();
-    return (long) Math.max(limits.ceiling(), crew.size()) + limits.capacity();
+    return admit(task, crew.places() - turnstile.blocked());
   }
 
   /** Queues a task that was accepted earlier: full or not, and after shutdown too, until closed. */
   public void enqueueAccepted(Runnable task) {
     tasks.offer(task, NO_BOUND);
-    wakeForAccepted();
   }
 
-  /** Must follow an {@link #append} from outside admission, unless a worker is about to look. */
+  /** Must follow what is queued from outside admission, unless a worker is about to look. */
   public void wakeForAccepted() {
     idle.wakeUnlessSearching(1);
   }
@@ -88,6 +82,11 @@ public final class OwnQueueEngine extends Engine {
     evicts = false;
   }
 
+  /** A guess that reads no line which workers write for each task. */
+  public boolean seemsBacklogged() {
+    return tasks.seemsLong();
+  }
+
   /** Whether any task is queued or running. */
   public boolean holdsTasks() {
     return ledger.held() > 0;
@@ -100,15 +99,15 @@ public final class OwnQueueEngine extends Engine {
     }
     boolean hasHeadroom = checkHeadroom();
     // 1. Append, within the bound.
+    long departedBefore = ledger.departedAtLeast();
     Routed routed = asRouted(task);
-    long heldAtMost =
-        routed == null ? append(task, tasks, null, places, NO_BOUND) : routed.enter(places);
-    if (heldAtMost <= 0) {
-      if (heldAtMost < 0) {
+    long appended = routed == null ? append(task, tasks, null, places) : routed.enter(places);
+    if (appended < 0) {
+      if (routed != null) {
         // Its reservation may have kept the queue from closing.
         mayBeEmpty();
       }
-      return heldAtMost == Routed.NEEDS_NO_THREAD;
+      return false;
     }
     // 2. Pairs with the recheck in OwnQueueFeed.sleep(). Read before the append, this could leave
     // a worker asleep beside the task.
@@ -123,7 +122,7 @@ public final class OwnQueueEngine extends Engine {
     }
     try {
       // 3. Pairs with Crew.tryRetire(). The limits are read anew in case a resize missed the task.
-      if (isShortOfThreads(heldAtMost) && needsThread()) {
+      if (crew.vacancies() > 0 && needsThreadFor(appended, departedBefore)) {
         startThreadsForBacklog();
       }
       return true;
@@ -141,34 +140,54 @@ public final class OwnQueueEngine extends Engine {
   }
 
   /** A plain pool never looks at the task: see Chunk.slots. */
-  @Nullable Routed asRouted(Runnable task) {
+  @Nullable Routed asRouted(Object task) {
     return lanes.hasSides() && task instanceof Routed routed && routed.belongsTo(this)
         ? routed
         : null;
+  }
+
+  /** Returns whether a task in a lane may start. If not, it tries to move it aside. */
+  boolean isReadyOrStepsAside(Object task) {
+    Routed routed = asRouted(task);
+    return routed == null || routed.isReadyOrStepsAside();
+  }
+
+  /** Returns how many tasks may be not ready. The threads' places are not for them. */
+  public long placesToWait(long places) {
+    return places == NO_BOUND ? NO_BOUND : capacity() - (crew.places() - places);
+  }
+
+  /** Moves a task that nobody else can take. Returns false if the queue is closed. */
+  public boolean moveAside(Place place) {
+    return place.moveTo(lanes.open(Lane.ASIDE));
   }
 
   /**
    * Appends a task to a lane, unless the pool would then hold more than {@code places}.
    *
    * @param place if not null, is set to where the task went
-   * @return at least the number of tasks that the pool then holds, or less than zero if it is full
-   *     or closed
+   * @return how many tasks the pool has ever had, or less than zero if it is full or closed
    */
   public long append(Runnable task, Lane lane, @Nullable Place place, long places) {
-    TaskQueue queue = Objects.requireNonNull(lanes.queueOf(lane));
-    long ownLimit = NO_BOUND;
-    if (lane == Lane.ASIDE && places != NO_BOUND) {
-      // Such a task waits even beside an idle thread, so the threads' places are not for it.
-      ownLimit = lanes.asideLimit(capacity() - (places() - places));
-      if (ownLimit < 0) {
-        return TaskQueue.FULL;
-      }
-    }
-    return append(task, queue, place, places, ownLimit);
+    return append(task, lanes.open(lane), place, places);
   }
 
-  private long append(
-      Runnable task, TaskQueue queue, @Nullable Place place, long places, long ownLimit) {
+  /**
+   * Appends a task that the pool holds already, and keeps its turn if the tasks in its lane are all
+   * younger. Returns false if the queue is closed.
+   *
+   * @param age what {@link #append} returned when the task was accepted
+   */
+  public boolean bringBack(Runnable task, Lane lane, Place place, long age) {
+    long position =
+        lane == Lane.NORMAL && !tasks.hasTaskBefore(age)
+            ? lanes.open(Lane.AHEAD).offer(task, NO_BOUND, place)
+            : append(task, lane, place, NO_BOUND);
+    ledger.countReturn();
+    return position >= 0;
+  }
+
+  private long append(Runnable task, TaskQueue queue, @Nullable Place place, long places) {
     // A stale count of departures can only refuse too soon.
     long departed = ledger.departedAtLeast();
     while (true) {
@@ -176,9 +195,9 @@ public final class OwnQueueEngine extends Engine {
       long position =
           queue == tasks
               ? tasks.offer(task, limit, place)
-              : lanes.offerToSide(queue, task, place, limit, ownLimit);
+              : lanes.offerToSide(queue, task, place, limit);
       if (position >= 0) {
-        return position + 1 - departed;
+        return position + 1;
       }
       if (position == TaskQueue.CLOSED && queue != tasks) {
         // Its reservation may have kept somebody out.
@@ -217,22 +236,25 @@ public final class OwnQueueEngine extends Engine {
     }
   }
 
-  private boolean needsThread() {
-    // With no thread, later tasks may have left without starting one: the count is no use.
-    return crew.size() == 0 || isShortOfThreads(ledger.runnable());
+  /** Takes the number of tasks ever appended, up to the caller's. */
+  private boolean needsThreadFor(long appended, long departedBefore) {
+    if (appended == Routed.NEEDS_NO_THREAD || !isShortOfThreads(appended - departedBefore)) {
+      return false;
+    }
+    // A later task that has left may hide this one, if it never asked for a thread or got none.
+    return crew.size() == 0
+        || isShortOfThreads(lanes.hasSides() ? ledger.runnable() : appended - ledger.departed());
   }
 
   private boolean isShortOfThreads(long held) {
-    int threads = crew.size();
-    Limits limits = crew.limits();
-    return threads < limits.ceiling() && threads < limits.threadsFor(held);
+    return crew.vacancies() > 0 && crew.size() < crew.limits().threadsFor(held);
   }
 
   @Override
   boolean offerFromTurnstile(Runnable task, Deadline deadline) throws InterruptedException {
     while (true) {
       turnstile.watchForRoom();
-      if (admit(task, places())) {
+      if (admit(task, crew.places())) {
         return true;
       }
       long left = deadline.nanosLeft();
@@ -259,9 +281,9 @@ public final class OwnQueueEngine extends Engine {
 
   @Override
   public boolean needsMoreThan(int threads) {
-    // Tasks aside keep one thread, and with it the JVM.
+    // Tasks that are not ready keep one thread, and with it the JVM.
     return threads < Math.min(ledger.runnable(), crew.limits().ceiling())
-        || (threads == 0 && lanes.aside() > 0);
+        || (threads == 0 && notReady.count() > 0);
   }
 
   @Override
@@ -286,7 +308,7 @@ public final class OwnQueueEngine extends Engine {
 
   /** Returns how many tasks are running, or have one of this many threads there for them. */
   long served(int threads) {
-    long wanting = lanes.isPaused() ? ledger.taken() - ledger.completed() : ledger.runnable();
+    long wanting = lanes.isPaused() ? lanes.taken() - ledger.completed() : ledger.runnable();
     return Math.max(0, Math.min(wanting, threads));
   }
 
@@ -311,7 +333,7 @@ public final class OwnQueueEngine extends Engine {
 
   /** Keeps workers from taking tasks, until {@link #resume} or shutdown. */
   public void pause() {
-    lanes.setPaused(true);
+    holdBack();
     // A shutdown resumes after it has set the state, so one of the two undoes this.
     if (crew.isShutdown()) {
       resume();
@@ -387,7 +409,7 @@ public final class OwnQueueEngine extends Engine {
 
   /** Removes a task from a lane, with no need of the heap. */
   public boolean withdraw(Runnable task, Lane lane) {
-    boolean withdrawn = Objects.requireNonNull(lanes.queueOf(lane)).withdraw(task);
+    boolean withdrawn = lanes.open(lane).withdraw(task);
     announceRemoval();
     return withdrawn;
   }
@@ -400,9 +422,11 @@ public final class OwnQueueEngine extends Engine {
   /** Removes a task that a {@link Search} found. */
   boolean remove(Runnable task, Place found) {
     Routed routed = asRouted(task);
-    if (routed != null) {
-      return routed.takeOut(found);
-    }
+    return routed == null ? removeAt(found) : routed.takeOut(found);
+  }
+
+  /** Empties a slot, unless another thread got there first. */
+  public boolean removeAt(Place found) {
     boolean removed = found.remove();
     if (removed) {
       announceRemoval();
@@ -412,10 +436,15 @@ public final class OwnQueueEngine extends Engine {
 
   /** Offers the place of a removed task to whoever waits for it. */
   public void announceRemoval() {
+    announceMove();
+    mayBeEmpty();
+  }
+
+  /** Like {@link #announceRemoval}, for a task that is still in the pool. */
+  public void announceMove() {
     turnstile.signalRoom();
     if (lanes.hasSides()) {
       lanes.sweepIfDue(ledger);
     }
-    mayBeEmpty();
   }
 }

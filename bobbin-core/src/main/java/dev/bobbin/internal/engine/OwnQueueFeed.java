@@ -32,6 +32,7 @@ final class OwnQueueFeed implements Feed {
   private final Lanes tasks;
   private final Lanes.Reader reader;
   private final IdleWorkers idle;
+  private final Turnstile turnstile;
   private final Tally.Hand completions;
   private final IdleWorkers.Sleeper sleeper = new IdleWorkers.Sleeper();
 
@@ -39,12 +40,16 @@ final class OwnQueueFeed implements Feed {
   private int losses;
   private boolean released;
 
+  /** Whether it has found a task waiting since it last found none. */
+  private boolean onARoll;
+
   OwnQueueFeed(OwnQueueEngine engine) {
     this.engine = engine;
     this.crew = engine.crew;
     this.tasks = engine.lanes;
-    this.reader = tasks.new Reader();
+    this.reader = tasks.new Reader(engine::isReadyOrStepsAside);
     this.idle = engine.idle;
+    this.turnstile = engine.turnstile;
     this.completions = engine.ledger.newCompletionCounter();
   }
 
@@ -52,11 +57,19 @@ final class OwnQueueFeed implements Feed {
   public @Nullable Runnable next() {
     while (!mustLeave()) {
       Runnable task = poll();
-      if (task != null) {
+      if (task == null && onARoll) {
+        onARoll = false;
+        task = engine.spinner.standBack() ? poll() : null;
+      }
+      if (isTask(task)) {
+        // Read first, as submitters read the objects around this one.
+        if (!onARoll) {
+          onARoll = true;
+        }
         announceRoom();
         return task;
       }
-      task = search();
+      task = search(/* justEmpty= */ task == null);
       if (task != null) {
         return task;
       }
@@ -87,7 +100,7 @@ final class OwnQueueFeed implements Feed {
    * than the memory model requires.
    */
   private void announceRoom() {
-    engine.turnstile.signalRoom();
+    turnstile.signalRoom();
   }
 
   private boolean mustLeave() {
@@ -97,20 +110,24 @@ final class OwnQueueFeed implements Feed {
     return released || crew.isStopping();
   }
 
-  /** Returns null if the queue is empty, or if this worker keeps losing the race for its head. */
+  /** Returns what {@link TaskQueue#poll} does, but gives up only after several lost races. */
   private @Nullable Runnable poll() {
     Runnable task;
     while ((task = reader.poll()) == TaskQueue.LOST_RACE) {
       if (++losses == LOSSES_BEFORE_SEARCHING) {
         losses = 0;
-        return null;
+        break;
       }
     }
     return task;
   }
 
+  private static boolean isTask(@Nullable Runnable polled) {
+    return polled != null && polled != TaskQueue.LOST_RACE;
+  }
+
   /** Counts as idle until it returns: with a task, or with null to be asked again. */
-  private @Nullable Runnable search() {
+  private @Nullable Runnable search(boolean justEmpty) {
     idle.beginSearch();
     announceRoom();
     try {
@@ -120,7 +137,8 @@ final class OwnQueueFeed implements Feed {
       throw heapFull;
     }
     long pauses = 0;
-    while (!isOver()) {
+    // Each look costs cache misses in a pool that is mostly idle, and sleep() takes another.
+    for (boolean look = !justEmpty; !isOver(); look = true) {
       if (busyWorkers() > 0 && engine.pace.isFast()) {
         // One searcher is enough to notice when the others block.
         if (!idle.hasSeveralSearchers()) {
@@ -128,12 +146,12 @@ final class OwnQueueFeed implements Feed {
           continue;
         }
       } else {
-        Runnable task = poll();
-        if (task != null) {
+        Runnable task = look ? poll() : null;
+        if (isTask(task)) {
           passSearchOn();
           return task;
         }
-        if (reader.hasWork() || engine.spinner.spinUntil(Lanes.Reader::hasWork, reader)) {
+        if (task != null || engine.spinner.spinUntil(Lanes.Reader::hasWork, reader)) {
           continue;
         }
       }
@@ -185,7 +203,7 @@ final class OwnQueueFeed implements Feed {
       long allowed = Math.max(crew.idleNanosAllowed(), leastIdleNanos);
       if (slept >= allowed && idle.getUp(sleeper)) {
         released = crew.tryRetire(slept);
-        leastIdleNanos = tasks.isPaused() || tasks.aside() > 0 ? NEEDED_LATER_NANOS : 0;
+        leastIdleNanos = tasks.isPaused() || engine.notReady.count() > 0 ? NEEDED_LATER_NANOS : 0;
         return false;
       }
       // A stray interrupt would turn every park into a spin. Shutdown has its own wake.

@@ -12,6 +12,9 @@ final class Pace {
   /** What a task costs when two workers fight over the head ({@code chains}). */
   private static final long FAST_NANOS_PER_TASK = 150;
 
+  /** What it costs more when they pass keys to each other too ({@code keys-few}). */
+  private static final long FAST_NANOS_PER_PASS = 300;
+
   /** About the time from one wake to the next in a chain of them ({@code ramp-up}). */
   private static final long STALLED_NANOS_PER_TASK = 10_000;
 
@@ -28,24 +31,31 @@ final class Pace {
   private static final long NAP_NANOS = 20_000;
 
   private final Ledger ledger;
+  private final NotReady notReady;
   private volatile boolean stalled;
   private volatile long sampledCount;
+  private volatile long sampledPasses;
   private volatile long sampledAt = System.nanoTime();
 
-  Pace(Ledger ledger) {
+  Pace(Ledger ledger, NotReady notReady) {
+    this.notReady = notReady;
     this.ledger = ledger;
   }
 
   /** Whether tasks have been completing fast since the last time that anybody asked. */
   boolean isFast() {
     long count = ledger.completed();
+    long passes = notReady.takenOff();
     long now = System.nanoTime();
     long tasks = count - sampledCount;
     long nanos = now - sampledAt;
+    long worthSharing =
+        tasks * FAST_NANOS_PER_TASK + (passes - sampledPasses) * FAST_NANOS_PER_PASS;
     sampledCount = count;
+    sampledPasses = passes;
     sampledAt = now;
     stalled = nanos > tasks * STALLED_NANOS_PER_TASK;
-    return tasks >= FEWEST_TASKS && nanos < tasks * FAST_NANOS_PER_TASK;
+    return tasks >= FEWEST_TASKS && nanos < worthSharing;
   }
 
   /** Whether, between the last two looks, tasks completed more slowly than threads can be woken. */

@@ -7,6 +7,7 @@ import java.util.Iterator;
 import java.util.NoSuchElementException;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -83,6 +84,31 @@ final class QueueView extends LiveQueue {
       // A key that is passed on moves a task to a lane that the search may have left.
     } while (drained > before && engine.lanes.hasSides());
     return drained;
+  }
+
+  @Override
+  public boolean removeIf(Predicate<? super Runnable> unwanted) {
+    boolean any = false;
+    long keysPassed;
+    do {
+      keysPassed = engine.notReady.takenOff();
+      if (!super.removeIf(unwanted)) {
+        break;
+      }
+      any = true;
+      // As in drainTo().
+    } while (keysPassed != engine.notReady.takenOff());
+    return any;
+  }
+
+  @Override
+  public boolean removeAll(Collection<?> tasks) {
+    return removeIf(tasks::contains);
+  }
+
+  @Override
+  public boolean retainAll(Collection<?> tasks) {
+    return removeIf(Predicate.not(tasks::contains));
   }
 
   @Override

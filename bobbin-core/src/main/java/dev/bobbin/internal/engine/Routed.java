@@ -15,13 +15,16 @@ public interface Routed extends Runnable {
    */
   long enter(long places);
 
+  /** Returns whether it may start. If not, it moves to {@link Lane#ASIDE}, unless that fails. */
+  boolean isReadyOrStepsAside();
+
   /** Removes it, from where it was found or has moved to since. False if it is in no lane. */
   boolean takeOut(Place found);
 
   /** Like {@link #takeOut}, for a task that was just queued. It needs no heap. */
   boolean withdraw();
 
-  /** Returns the task that holds its key, or else itself. */
+  /** Returns the first task of its key that is still in a lane, or else itself. */
   Routed firstInLine();
 
   /** Call this before running it on its submitter. Throws a refusal if it is not its turn. */

@@ -5,17 +5,26 @@ import dev.bobbin.internal.queue.TaskQueue;
 import dev.bobbin.internal.queue.Walk;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.EnumMap;
 import java.util.List;
-import java.util.Objects;
+import java.util.Map;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** One thread's pass over the tasks of several lanes, one lane after another. */
+/**
+ * One thread's pass over the tasks of several lanes, one lane after another. Like a worker, it
+ * moves each task that is not ready aside, and so meets it there, last.
+ */
 final class Search {
-  private static final List<Lane> BY_PRIORITY = List.of(Lane.HIGH, Lane.NORMAL, Lane.LOW);
+  private static final List<Lane> BY_PRIORITY =
+      List.of(Lane.HIGH, Lane.AHEAD, Lane.NORMAL, Lane.LOW);
+
+  /** Within a priority, the oldest still comes first. */
+  private static final List<Lane> LOWEST_FIRST =
+      List.of(Lane.LOW, Lane.AHEAD, Lane.NORMAL, Lane.HIGH);
 
   private final OwnQueueEngine engine;
-  private final Deque<Walk> walks = new ArrayDeque<>(4);
+  private final Deque<Walk> walks = new ArrayDeque<>(Lane.values().length);
 
   private @Nullable Runnable overtaken;
 
@@ -26,12 +35,15 @@ final class Search {
   /** Covers every queued task, in the order in which they would start. */
   static Search ofAll(OwnQueueEngine engine) {
     Search search = new Search(engine);
-    BY_PRIORITY.forEach(lane -> search.add(lane, 0, false));
-    return search.add(Lane.ASIDE, 0, false);
+    BY_PRIORITY.forEach(lane -> search.add(lane, 0));
+    return search.add(Lane.ASIDE, 0);
   }
 
   static Search ofAside(OwnQueueEngine engine) {
-    return new Search(engine).add(Lane.ASIDE, 0, false);
+    for (Lane lane : BY_PRIORITY) {
+      passReady(engine, lane, Long.MAX_VALUE);
+    }
+    return new Search(engine).add(Lane.ASIDE, 0);
   }
 
   /** Leaves out the tasks that an idle or starting worker is there for. */
@@ -40,25 +52,33 @@ final class Search {
     Search search = new Search(engine);
     long served = lanes.isPaused() ? 0 : engine.ledger.completed() + engine.crew.sizeWithStarting();
     if (!lanes.hasSides()) {
-      return search.add(Lane.NORMAL, served, false);
+      return search.add(Lane.NORMAL, served);
     }
-    long owed = Math.max(0, served - engine.ledger.taken());
+    long owed = Math.max(0, served - engine.lanes.taken());
+    Map<Lane, Long> skipped = new EnumMap<>(Lane.class);
     for (Lane lane : BY_PRIORITY) {
-      TaskQueue queue = Objects.requireNonNull(lanes.queueOf(lane));
-      long taken = queue.taken();
-      search.add(lane, taken + owed, lowestFirst);
-      for (Walk walk = queue.walk(0); owed > 0 && walk.next() != null; ) {
-        owed--;
-      }
+      skipped.put(lane, lanes.open(lane).taken() + owed);
+      owed -= passReady(engine, lane, owed);
     }
-    return search.add(Lane.ASIDE, 0, false);
+    for (Lane lane : lowestFirst ? LOWEST_FIRST : BY_PRIORITY) {
+      search.add(lane, skipped.getOrDefault(lane, 0L));
+    }
+    return search.add(Lane.ASIDE, 0);
   }
 
-  private Search add(Lane lane, long skipped, boolean inFront) {
+  /** Walks a lane until it has passed this many tasks that are ready. Returns how many it has. */
+  private static long passReady(OwnQueueEngine engine, Lane lane, long most) {
+    Walk walk = engine.lanes.open(lane).walk(0);
+    long passed = 0;
+    for (Runnable task; passed < most && (task = walk.next()) != null; ) {
+      passed += engine.isReadyOrStepsAside(task) ? 1 : 0;
+    }
+    return passed;
+  }
+
+  private Search add(Lane lane, long skipped) {
     TaskQueue queue = engine.lanes.queueOf(lane);
-    if (queue != null && inFront) {
-      walks.addFirst(queue.walk(skipped));
-    } else if (queue != null) {
+    if (queue != null) {
       walks.addLast(queue.walk(skipped));
     }
     return this;
@@ -67,9 +87,10 @@ final class Search {
   /** Returns the next task, or null at the end. */
   @Nullable Runnable next() {
     for (; !walks.isEmpty(); walks.removeFirst()) {
-      Runnable task = walks.getFirst().next();
-      if (task != null) {
-        return task;
+      for (Runnable task; (task = walks.getFirst().next()) != null; ) {
+        if (engine.isReadyOrStepsAside(task) || place().isFilled()) {
+          return task;
+        }
       }
     }
     return null;
@@ -94,13 +115,14 @@ final class Search {
     for (Runnable task; (task = overtaken == null ? next() : overtaken) != null; ) {
       overtaken = null;
       Routed routed = engine.asRouted(task);
-      // A task that backs off holds its key, but has gone aside behind those that wait for it.
+      // The order of the lanes is not that of a key: its holder may be aside, backing off.
       Routed first = routed == null ? null : routed.firstInLine();
-      if (first != routed && first != null && first.withdraw()) {
+      if (first != routed && first != null) {
         overtaken = task;
-        return first;
-      }
-      if (engine.remove(task, place())) {
+        if (first.withdraw()) {
+          return first;
+        }
+      } else if (engine.remove(task, place())) {
         return task;
       }
     }

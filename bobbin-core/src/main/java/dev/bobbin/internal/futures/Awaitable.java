@@ -39,6 +39,10 @@ abstract class Awaitable {
     if (Thread.interrupted()) {
       throw new InterruptedException("Interrupted before waiting for a task");
     }
+    // One who reads futures in order would otherwise stay on the workers' heels.
+    if (nanos > 0 && scope.workerWaits.haveBacklog() && scope.spinner.standBack() && isDone()) {
+      return true;
+    }
     return nanos > 0 && (scope.spinner.spinUntil(Awaitable::isDone, this) || park(nanos));
   }
 

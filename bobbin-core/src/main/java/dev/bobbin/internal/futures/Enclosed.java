@@ -51,7 +51,7 @@ abstract class Enclosed {
 
   /** Returns whether the failure needs to go no further. */
   final boolean caught(Throwable failure) {
-    if (owner == null || !(owner.isDone() || owner.triesAgain())) {
+    if (owner == null || !(owner.isDone() || owner.triesAgain(failure))) {
       report(failure);
     }
     return owner == null && scope.hasFailureHandler();

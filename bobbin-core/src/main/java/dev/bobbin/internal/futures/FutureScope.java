@@ -10,6 +10,11 @@ public class FutureScope {
   public interface WorkerWaits {
     /** Waits until the future is done. Returns false at once if the caller is not a worker. */
     boolean await(TaskFuture<?> future) throws InterruptedException;
+
+    /** Whether the workers have many tasks before them. It is a guess, and cheap. */
+    default boolean haveBacklog() {
+      return false;
+    }
   }
 
   public final NestedRuns nestedRuns;

@@ -101,7 +101,7 @@ public class TaskFuture<T extends @Nullable Object> extends Awaitable implements
         Objects.requireNonNull(runnableBody).run();
       }
     } catch (Throwable thrown) {
-      if (triesAgain() && STATE.compareAndSet(this, (Object) runner, (Object) null)) {
+      if (triesAgain(thrown) && STATE.compareAndSet(this, (Object) runner, (Object) null)) {
         return true;
       }
       fail(runner, thrown);
@@ -125,8 +125,8 @@ public class TaskFuture<T extends @Nullable Object> extends Awaitable implements
   /** Follows each call of {@link #endedFromOutside}, on the same thread. */
   protected void readersTold() {}
 
-  /** Asked on the running thread when the body has thrown. */
-  protected boolean triesAgain() {
+  /** Asked on the running thread when the body has thrown, perhaps twice. Must not throw. */
+  protected boolean triesAgain(Throwable failure) {
     return false;
   }
 

@@ -1,5 +1,6 @@
 package dev.bobbin.internal.queue;
 
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The slot that a task was put in or found in, from which it can be removed in constant time. */
@@ -10,11 +11,31 @@ public final class Place {
 
   /** Removes the task. Returns false if there is none, or another thread got it first. */
   public boolean remove() {
-    if (queue == null || chunk == null) {
+    // Read once, as the task's runner may clear them meanwhile.
+    TaskQueue in = queue;
+    Chunk at = chunk;
+    if (in == null || at == null) {
       return false;
     }
-    Object task = chunk.get(slot);
-    return task != null && !Mark.isSpent(task) && queue.remove(chunk, slot, task);
+    Object task = at.get(slot);
+    return task != null && !Mark.isSpent(task) && in.remove(at, slot, task);
+  }
+
+  /** Whether the task is still there. */
+  public boolean isFilled() {
+    Chunk at = chunk;
+    return at != null && at.get(slot) instanceof Runnable;
+  }
+
+  /**
+   * Gives the task a new slot, and then empties the old one without counting it as removed. Nobody
+   * else may take it meanwhile. Returns false if the other queue is closed.
+   */
+  public boolean moveTo(TaskQueue other) {
+    Chunk from = Objects.requireNonNull(chunk);
+    int fromSlot = slot;
+    Runnable task = (Runnable) Objects.requireNonNull(from.get(fromSlot));
+    return other.offer(task, Long.MAX_VALUE, this) >= 0 && from.remove(fromSlot, task);
   }
 
   /** Lets go of the slot, which would keep its whole chunk alive. */

@@ -4,7 +4,6 @@ import dev.bobbin.internal.support.Handles;
 import dev.bobbin.internal.support.PaddedLong;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
-import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,10 +47,14 @@ public final class TaskQueue {
   /** A position at or before the first unspent slot, for a thread with no fresh bookmark. */
   private final PaddedLong headHint = new PaddedLong();
 
-  private final AtomicLong removed = new AtomicLong();
+  private final PaddedLong removed = new PaddedLong();
   private volatile Chunk head;
   private volatile Chunk tail;
   private volatile boolean heldBack;
+  private volatile boolean screens;
+
+  /** Whether either of those two is set, in one read. */
+  private volatile boolean isGuarded;
 
   public TaskQueue(int chunkSize) {
     head = new Chunk(0, chunkSize);
@@ -79,13 +82,13 @@ public final class TaskQueue {
 
   /** Counts the task of a reservation as removed. */
   public void cancelReservation() {
-    removed.incrementAndGet();
+    removed.addAndGet(1);
   }
 
   private long append(Object task, long limit, @Nullable Place place) {
     while (true) {
       Chunk chunk = tail;
-      int slot = chunk.clamp(tailHint.getOpaque() - chunk.base);
+      int slot = chunk.clamp(tailHint.get() - chunk.base);
       for (; slot < chunk.size(); slot++) {
         long position = chunk.base + slot;
         if (position < limit && chunk.fill(slot, task)) {
@@ -125,20 +128,32 @@ public final class TaskQueue {
     return append(Mark.CLOSED, appended + 1, null) != FULL;
   }
 
-  /** While set, {@link #poll} and {@link #hasWork} see no task. */
+  /** While set, {@link #poll} and {@link #hasWork} see no task. One caller at a time. */
   public void holdBack(boolean hold) {
     heldBack = hold;
+    isGuarded = hold || screens;
+  }
+
+  /** From now on, {@link #poll} takes only what its bookmark's test allows. */
+  public void screen() {
+    screens = true;
+    isGuarded = true;
   }
 
   /**
    * Takes the first task.
    *
-   * @param bookmark where the calling thread last took one. It starts at 0, belongs to one thread,
-   *     and spares the queue a head index that every worker would write for every task.
-   * @return the task, {@link #LOST_RACE}, or null if there is none
+   * @return the task; or {@link #LOST_RACE}, also if the test says no; or null if there is none
    */
-  public @Nullable Runnable poll(PaddedLong bookmark) {
-    Object task = first(bookmark.getOpaque(), bookmark);
+  public @Nullable Runnable poll(Bookmark bookmark) {
+    Chunk chunk = bookmark.chunk;
+    int slot = bookmark.slot;
+    // All before the bookmark is spent, so a task that lies there is the first.
+    Object next = chunk == null || slot == chunk.size() ? null : chunk.get(slot);
+    Object task =
+        chunk == null || next == null || next == Mark.CLOSED || Mark.isSpent(next)
+            ? first(bookmark.position(), Long.MAX_VALUE, bookmark)
+            : take(chunk, slot, next, bookmark);
     return task == Mark.CLOSED ? null : (Runnable) task;
   }
 
@@ -158,24 +173,38 @@ public final class TaskQueue {
 
   /** Whether there is something for a worker to act on: a task, or the end of a closed queue. */
   public boolean hasWork() {
-    return first(0, null) != null;
+    return isWork(first(0, Long.MAX_VALUE, null));
   }
 
   /** The same answer, sooner, for a thread that has just taken a task. */
-  public boolean hasWork(PaddedLong bookmark) {
-    return first(bookmark.getOpaque(), null) != null;
+  public boolean hasWork(Bookmark bookmark) {
+    return isWork(first(bookmark.position(), Long.MAX_VALUE, null));
+  }
+
+  private boolean isWork(@Nullable Object first) {
+    return first == Mark.CLOSED || (first != null && !heldBack);
+  }
+
+  /** Whether a task that is still queued is among the first {@code count} ever appended. */
+  public boolean hasTaskBefore(long count) {
+    return first(0, count, null) instanceof Runnable;
   }
 
   /** Whether the queue is closed and empty, which is final. */
   public boolean isExhausted() {
-    return first(0, null) == Mark.CLOSED;
+    return first(0, Long.MAX_VALUE, null) == Mark.CLOSED;
+  }
+
+  /** Whether the hints are further apart than the head's can lag. */
+  public boolean seemsLong() {
+    return tailHint.get() - headHint.get() > 3 * HEAD_HINT_STRIDE;
   }
 
   /** Returns the number of tasks ever appended. */
   public long appended() {
     while (true) {
       Chunk chunk = tail;
-      int slot = chunk.firstUnfilled(chunk.clamp(tailHint.getOpaque() - chunk.base));
+      int slot = chunk.firstUnfilled(chunk.clamp(tailHint.get() - chunk.base));
       if (slot < chunk.size() || chunk.next == null) {
         return chunk.base + slot;
       }
@@ -213,13 +242,16 @@ public final class TaskQueue {
     return new Walk(this, skipped);
   }
 
-  /** Returns what the first unspent slot holds. Given a bookmark, it takes a task that it finds. */
-  private @Nullable Object first(long from, @Nullable PaddedLong bookmark) {
+  /**
+   * Returns what the first unspent slot before {@code until} holds. Given a bookmark, it takes a
+   * task that it finds.
+   */
+  private @Nullable Object first(long from, long until, @Nullable Bookmark bookmark) {
     while (true) {
       Chunk chunk = head;
-      int start = chunk.clamp(Math.max(from, headHint.getOpaque()) - chunk.base);
+      int start = chunk.clamp(Math.max(from, headHint.get()) - chunk.base);
       for (int slot = start; slot < chunk.size(); slot++) {
-        Object content = chunk.get(slot);
+        Object content = chunk.base + slot < until ? chunk.get(slot) : null;
         if (Mark.isSpent(content)) {
           continue;
         }
@@ -229,8 +261,7 @@ public final class TaskQueue {
         if (content == null || content == Mark.CLOSED) {
           return content;
         }
-        // Read after the slot, so that no task offered after holdBack() can be taken.
-        return heldBack ? null : bookmark == null ? content : take(chunk, slot, content, bookmark);
+        return bookmark == null ? content : take(chunk, slot, content, bookmark);
       }
       if (!advanceHead(chunk)) {
         return null;
@@ -238,11 +269,23 @@ public final class TaskQueue {
     }
   }
 
-  private Object take(Chunk chunk, int slot, Object task, PaddedLong bookmark) {
+  private @Nullable Object take(Chunk chunk, int slot, Object task, Bookmark bookmark) {
+    // Read after the slot, so that no task offered after holdBack() or screen() can slip through.
+    if (isGuarded) {
+      if (heldBack) {
+        return null;
+      }
+      if (screens && !bookmark.mayTake.test(task)) {
+        return LOST_RACE;
+      }
+    }
     if (!chunk.take(slot, task)) {
       return LOST_RACE;
     }
-    bookmark.setOpaque(chunk.base + slot + 1);
+    if (bookmark.chunk != chunk) {
+      bookmark.chunk = chunk;
+    }
+    bookmark.slot = slot + 1;
     if (slot % HEAD_HINT_STRIDE == 0) {
       headHint.setOpaque(chunk.base + slot);
     }
@@ -287,7 +330,7 @@ public final class TaskQueue {
     if (!chunk.remove(slot, task)) {
       return false;
     }
-    removed.incrementAndGet();
+    removed.addAndGet(1);
     return true;
   }
 }

@@ -9,10 +9,16 @@ package dev.bobbin.internal.support;
  * -XX:-TieredCompilation}.
  */
 public final class Headroom {
+  private static final int LEVELS_TO_LINK = 32;
   private static final int LEVELS_TO_WAKE = 96;
   private static final int LEVELS_TO_START = 256;
 
   private Headroom() {}
+
+  /** Enough for a few plain calls. */
+  public static void toLink() {
+    descend(LEVELS_TO_LINK);
+  }
 
   /** Enough to wake a thread, wait for a lock, or remove a task and cancel it. */
   public static void toWake() {

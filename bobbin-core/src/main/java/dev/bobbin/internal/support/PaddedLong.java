@@ -3,37 +3,49 @@ package dev.bobbin.internal.support;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 
-/** A counter on a cache line of its own, so that writing it slows no reader of its neighbours. */
-public final class PaddedLong {
-  private static final VarHandle CELLS = MethodHandles.arrayElementVarHandle(long[].class);
+/**
+ * A counter on a cache line of its own, so that writing it slows no reader of its neighbours. It is
+ * a field, as a cell of an array costs two more cache misses in cold code ({@code sparse}).
+ */
+public final class PaddedLong extends Padding {
+  private static final VarHandle VALUE = Handles.field(MethodHandles.lookup(), "value", long.class);
 
-  /** Longs on each side: 128 bytes, as some processors fetch 64-byte lines in pairs. */
-  private static final int PADDING = 16;
+  private volatile long value;
 
-  private final long[] cells = new long[2 * PADDING];
+  long after0;
+  long after1;
+  long after2;
+  long after3;
+  long after4;
+  long after5;
+  long after6;
+  long after7;
+  long after8;
+  long after9;
+  long after10;
+  long after11;
+  long after12;
+  long after13;
+  long after14;
 
   public long get() {
-    return (long) CELLS.getVolatile(cells, PADDING);
+    return value;
   }
 
-  public void set(long value) {
-    CELLS.setVolatile(cells, PADDING, value);
+  public void set(long next) {
+    value = next;
   }
 
-  public boolean compareAndSet(long expected, long value) {
-    return CELLS.compareAndSet(cells, PADDING, expected, value);
+  public boolean compareAndSet(long expected, long next) {
+    return VALUE.compareAndSet(this, expected, next);
   }
 
   public long addAndGet(long delta) {
-    return (long) CELLS.getAndAdd(cells, PADDING, delta) + delta;
+    return (long) VALUE.getAndAdd(this, delta) + delta;
   }
 
-  /** Reads with no ordering, for a value that has one writer or is right however stale it is. */
-  public long getOpaque() {
-    return (long) CELLS.getOpaque(cells, PADDING);
-  }
-
-  public void setOpaque(long value) {
-    CELLS.setOpaque(cells, PADDING, value);
+  /** Writes with no ordering, for a value that has one writer or is right however stale it is. */
+  public void setOpaque(long next) {
+    VALUE.setOpaque(this, next);
   }
 }

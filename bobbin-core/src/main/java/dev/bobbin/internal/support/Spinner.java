@@ -15,6 +15,9 @@ public final class Spinner {
   /** Twice a parked round trip ({@code round-trip}), and far below the gaps in {@code sparse}. */
   private static final long SPIN_NANOS = 20_000;
 
+  /** Time for some dozens of items ({@code control-map}, and the small rounds of task control). */
+  private static final long HEAD_START_NANOS = 4_000;
+
   /** Shorter than any time slice, and longer than the hiccups in {@code round-trip}. */
   private static final long LOST_SLICE_NANOS = 500_000;
 
@@ -62,6 +65,25 @@ public final class Spinner {
     } finally {
       occupied.set(0);
     }
+  }
+
+  /**
+   * For a consumer that has caught up with its producer, and would take each item's cache line from
+   * under it. Gives the producer a head start if waits have been short, and returns whether it did.
+   */
+  public boolean standBack() {
+    if (!pays) {
+      return false;
+    }
+    giveHeadStart();
+    return true;
+  }
+
+  public static void giveHeadStart() {
+    long start = System.nanoTime();
+    do {
+      Thread.onSpinWait();
+    } while (System.nanoTime() - start < HEAD_START_NANOS);
   }
 
   /** Learns from a wait that was spent parked. */

@@ -2,6 +2,7 @@ package dev.bobbin.internal.support;
 
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,6 +20,9 @@ public final class Tally {
   private final PaddedLong shared = new PaddedLong();
   private final Lane[] lanes = new Lane[LANES];
 
+  /** Raised before a lane is first written, so that a sum can skip the rest. */
+  private final AtomicInteger lanesUsed = new AtomicInteger();
+
   public Tally() {
     Arrays.setAll(lanes, unused -> new Lane());
   }
@@ -26,8 +30,8 @@ public final class Tally {
   /** Returns a value that the count had during the call. It never falls. */
   public long sum() {
     long sum = shared.get();
-    for (Lane lane : lanes) {
-      sum += lane.count.get();
+    for (int lane = 0, used = lanesUsed.get(); lane < used; lane++) {
+      sum += lanes[lane].count.get();
     }
     return sum;
   }
@@ -44,7 +48,7 @@ public final class Tally {
     /** Adds one. This is no fence: later reads by this thread may come first. */
     public void increment() {
       if (lane != null) {
-        lane.count.setOpaque(lane.count.getOpaque() + 1);
+        lane.count.setOpaque(lane.count.get() + 1);
       } else if (shared.addAndGet(1) % ADDS_BETWEEN_CLAIMS == 0) {
         borrowLane();
       }
@@ -60,8 +64,13 @@ public final class Tally {
     }
 
     private void borrowLane() {
-      for (Lane each : lanes) {
+      for (int index = 0; index < LANES; index++) {
+        Lane each = lanes[index];
         if (!each.borrowed.get() && each.borrowed.compareAndSet(false, true)) {
+          // Whoever holds an earlier lane may not have got this far.
+          for (int used = lanesUsed.get(); used <= index; used = lanesUsed.get()) {
+            lanesUsed.compareAndSet(used, index + 1);
+          }
           lane = each;
           return;
         }

@@ -10,6 +10,9 @@ import org.jspecify.annotations.Nullable;
  * out on the way, it keeps those that it has taken, and goes on from there the next time.
  */
 final class Handover {
+  /** A worker that is woken for the first stays on this thread's heels ({@code timer-periodic}). */
+  private static final int TIMERS_PER_WAKE = 512;
+
   private final Timetable timetable;
   private final OwnQueueEngine engine;
 
@@ -33,8 +36,20 @@ final class Handover {
     batch = due;
     queued = 0;
     timetable.takeDue(now, due);
-    for (; queued < due.size(); queued++) {
-      engine.enqueueAccepted(due.get(queued).face());
+    // Counted in a local, as workers read the objects around this one ({@code timer-periodic}).
+    int next = 0;
+    try {
+      for (; next < due.size(); next++) {
+        engine.enqueueAccepted(due.get(next).face());
+        if ((next + 1) % TIMERS_PER_WAKE == 0) {
+          engine.wakeForAccepted();
+        }
+      }
+    } finally {
+      queued = next;
+      if (next > 0) {
+        engine.wakeForAccepted();
+      }
     }
     batch = null;
     return timetable.resetAlarm();

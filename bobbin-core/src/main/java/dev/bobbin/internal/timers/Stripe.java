@@ -1,12 +1,13 @@
 package dev.bobbin.internal.timers;
 
 import dev.bobbin.internal.support.Handles;
+import dev.bobbin.internal.support.Padding;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.concurrent.locks.LockSupport;
 
 /** One wheel and its lock. Threads that schedule at the same time use different stripes. */
-final class Stripe extends StripePadding {
+final class Stripe extends Padding {
   /** The lock is held for some tens of ns, except while the timer thread moves a large bucket. */
   private static final int SPINS_BEFORE_NAPPING = 64;
 

@@ -18,6 +18,9 @@ final class TimerThread {
   /** Linux ends a timed wait this much late, so the wait is cut short by it ({@code lateness}). */
   private static final long TIMER_SLACK_NANOS = 50_000;
 
+  /** Time for a worker to run some thousand tiny timers ({@code timer-periodic}). */
+  private static final long GATHER_NANOS = 50_000;
+
   /** How long it stays with no timer, so that one timer after another does not restart it. */
   private static final long LINGER_NANOS = TimeUnit.SECONDS.toNanos(1);
 
@@ -99,6 +102,9 @@ final class TimerThread {
 
   private boolean fireAndWait() {
     long next = timers.fireDue();
+    if (timers.engine.seemsBacklogged()) {
+      letTimersGather();
+    }
     if (next != Wheel.NEVER) {
       long nanos = timers.nanosToSleepUntil(next);
       sleep(nanos > TIMER_SLACK_NANOS ? nanos - TIMER_SLACK_NANOS : nanos);
@@ -114,6 +120,14 @@ final class TimerThread {
     Deadline linger = Deadline.after(LINGER_NANOS);
     sleep(LINGER_NANOS);
     return linger.nanosLeft() > 0 || !timers.controlled(this::leaveIfUnneeded);
+  }
+
+  /** More would only queue up, and each small batch takes the wheels from those who add timers. */
+  private void letTimersGather() {
+    Deadline end = Deadline.after(GATHER_NANOS);
+    for (long left = GATHER_NANOS; left > 0 && !Thread.interrupted(); left = end.nanosLeft()) {
+      LockSupport.parkNanos(this, left);
+    }
   }
 
   private boolean leaveIfUnneeded() {

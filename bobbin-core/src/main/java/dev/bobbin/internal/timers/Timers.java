@@ -139,7 +139,7 @@ public final class Timers extends FutureScope {
   }
 
   private Added addWithoutCredit(Timer<?> timer, boolean repeating) {
-    if (windDown.isClosed() || (repeating ? !windDown.mayRepeat() : crew.isShutdown())) {
+    if (windDown.isClosed() || (repeating && !windDown.mayRepeat())) {
       return Added.NO_CREDIT;
     }
     thread.ensureRunning();

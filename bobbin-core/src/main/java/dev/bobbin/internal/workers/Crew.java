@@ -41,6 +41,10 @@ public final class Crew {
   /** Workers whose thread is known to have started. Only they can be trusted with queued tasks. */
   private volatile int size;
 
+  // These follow from the size and the limits, and save each task a look at both.
+  private volatile int vacancies;
+  private volatile long places;
+
   private volatile int sizeWithStarting;
   private volatile boolean keepsOneThread;
   private volatile boolean takesFollowUps;
@@ -53,6 +57,7 @@ public final class Crew {
       Backlog backlog, Limits limits, ThreadFactory threadFactory, Hooks hooks, Reporter reporter) {
     this.backlog = backlog;
     this.limits = limits;
+    setSize(0);
     this.threadFactory = threadFactory;
     this.hooks = hooks;
     this.reporter = reporter;
@@ -64,6 +69,30 @@ public final class Crew {
 
   public int sizeWithStarting() {
     return sizeWithStarting;
+  }
+
+  /** Returns how many more threads the limits allow, which a shrink makes negative. */
+  public int vacancies() {
+    return vacancies;
+  }
+
+  /** Returns the most tasks that the pool may hold. Surplus threads do not use up capacity. */
+  public long places() {
+    return places;
+  }
+
+  private void setSize(int threads) {
+    set(threads, limits);
+  }
+
+  private void set(int threads, Limits next) {
+    int ceiling = next.ceiling();
+    long room = (long) Math.max(ceiling, threads) + next.capacity();
+    size = threads;
+    vacancies = ceiling - threads;
+    places = room;
+    // Last, so that whoever sees a pool grown also finds its room.
+    limits = next;
   }
 
   private void lock() {
@@ -107,7 +136,7 @@ public final class Crew {
     lock();
     try {
       Limits before = limits;
-      limits = change.apply(before);
+      set(size, change.apply(before));
       if (limits.idleNanosAllowed(size) != before.idleNanosAllowed(size)) {
         roster.rouseAll();
       }
@@ -204,7 +233,7 @@ public final class Crew {
         worker.isStarting = false;
         long allowedBefore = idleNanosAllowed();
         int threads = size + 1;
-        size = threads;
+        setSize(threads);
         largestSize = Math.max(largestSize, threads);
         startSettled.signalAll();
         if (idleNanosAllowed() != allowedBefore) {
@@ -258,7 +287,7 @@ public final class Crew {
 
   /** Whether a shrink has left more threads than the limits allow. */
   public boolean isOverstaffed() {
-    return size > limits.ceiling();
+    return vacancies < 0;
   }
 
   /** Returns how long a worker may idle before it should ask to retire. */
@@ -290,18 +319,18 @@ public final class Crew {
       }
       // First, as it may fail for want of heap.
       Limits afterwards = limits.afterShrinkingTo(threads - 1);
-      // Pairs with the read of size() after each enqueue. If the size fell only after the backlog
+      // Pairs with the read of vacancies() after each enqueue. If the size fell only after the
+      // backlog
       // was asked, a submitter could count on this worker while the worker missed its task.
-      size = threads - 1;
+      setSize(threads - 1);
       boolean needed = true;
       try {
         needed = backlog.needsMoreThan(threads - 1);
       } finally {
-        size = needed ? threads : threads - 1;
+        set(needed ? threads : threads - 1, needed ? limits : afterwards);
       }
       if (!needed) {
         strikeOff(Objects.requireNonNull(currentWorker()), Thread.currentThread());
-        limits = afterwards;
       }
       return !needed;
     } finally {
@@ -314,8 +343,7 @@ public final class Crew {
     lock();
     try {
       if (currentWorker() == worker) {
-        int threads = size;
-        size = threads - 1;
+        setSize(size - 1);
         strikeOff(worker, Thread.currentThread());
       }
     } finally {

@@ -2,7 +2,6 @@ package dev.bobbin.internal.queue;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.bobbin.internal.support.PaddedLong;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -48,7 +47,7 @@ class TaskQueueTest {
     private final TaskQueue queue;
     private final String seed;
     private final List<Runnable> list = new ArrayList<>();
-    private final PaddedLong bookmark = new PaddedLong();
+    private final Bookmark bookmark = new Bookmark(task -> true);
     private int appended;
     private int taken;
     private boolean closed;
@@ -71,7 +70,9 @@ class TaskQueueTest {
     void poll(boolean asNewcomer) {
       Runnable expected = list.isEmpty() ? null : list.remove(0);
       taken += expected == null ? 0 : 1;
-      assertThat(queue.poll(asNewcomer ? new PaddedLong() : bookmark)).as(seed).isSameAs(expected);
+      assertThat(queue.poll(asNewcomer ? new Bookmark(task -> true) : bookmark))
+          .as(seed)
+          .isSameAs(expected);
     }
 
     void remove(Random random) {
@@ -107,7 +108,7 @@ class TaskQueueTest {
     Walk walk = queue.walk(0);
     walk.next();
 
-    IntStream.range(0, 7).forEach(i -> queue.poll(new PaddedLong()));
+    IntStream.range(0, 7).forEach(i -> queue.poll(new Bookmark(task -> true)));
 
     assertThat(rest(walk)).containsExactly(new Item(7), new Item(8));
   }
@@ -157,7 +158,7 @@ class TaskQueueTest {
   }
 
   private static void consumeInOrder(TaskQueue queue, AtomicIntegerArray got) {
-    PaddedLong bookmark = new PaddedLong();
+    Bookmark bookmark = new Bookmark(task -> true);
     int[] last = {-1, -1};
     while (!queue.isExhausted()) {
       if (queue.poll(bookmark) instanceof Item item) {

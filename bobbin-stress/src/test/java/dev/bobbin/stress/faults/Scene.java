@@ -9,6 +9,7 @@ import dev.bobbin.Priority;
 import dev.bobbin.Scheduler;
 import dev.bobbin.ThreadPool;
 import dev.bobbin.ThreadPoolBuilder;
+import java.time.Duration;
 import java.util.concurrent.LinkedBlockingQueue;
 
 /** Short scripts that, between them, walk through each protocol of the core. */
@@ -197,6 +198,19 @@ enum Scene {
       late.mayFailUnrun = true;
       stage.await(stage.submit(late, task -> task.timeout(ofMillis(1))));
       stage.advance(ofMillis(1));
+    }
+  },
+
+  STEPPING_ASIDE {
+    @Override
+    void play(Stage stage) {
+      stage.open(builder(stage).threads(2).prestart().build());
+      stage.submit(stage.blocking(), task -> task.key("a"));
+      Job behind = stage.quick();
+      behind.due = Long.MAX_VALUE;
+      stage.submit(behind, task -> task.key("a").timeout(Duration.ofHours(1)));
+      stage.submitFailingOnce(stage.quick(), Duration.ZERO);
+      stage.release();
     }
   },
 

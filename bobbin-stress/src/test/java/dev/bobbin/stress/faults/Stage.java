@@ -219,6 +219,10 @@ final class Stage {
     Step.observe(null);
     fault.lift();
     settle();
+    if (stopped) {
+      // Before the gate opens, so that only its interrupt can end a task that blocks.
+      cast.until("shutdownNow ends the pool", pool::isTerminated);
+    }
     gate.countDown();
     settle();
   }

@@ -61,6 +61,47 @@ abstract class KeyModel extends PoolModel {
   }
 
   @Test
+  void heirThatStepsAsideAsTheKeyReachesItRunsOnce() {
+    check(
+        1,
+        () -> {
+          Line line = new Line(2);
+          Job other = occupy(line.pool);
+          Job heir = new Job();
+          line.join(heir);
+          line.holder.release();
+          other.release();
+          race();
+          assertEquals(0, line.pool.getQueue().size(), "tasks that wait");
+          line.assertRan(heir);
+        });
+  }
+
+  @Test
+  void lastPlaceToWaitForAKeyGoesToExactlyOneTask() {
+    check(
+        1,
+        () -> {
+          ThreadPool pool = builder().threads(3).queueCapacity(1).build();
+          Job holder = Job.blocking();
+          pool.task(holder).key(KEY).submit();
+          Job otherHolder = Job.blocking();
+          pool.task(otherHolder).key(0).submit();
+          settle();
+          Job first = new Job();
+          Job second = new Job();
+          race(
+              () -> first.offerTo(job -> pool.task(job).key(KEY).submit()),
+              () -> second.offerTo(job -> pool.task(job).key(0).submit()));
+          assertTrue(first.wasRefused() != second.wasRefused(), "one refusal");
+          holder.release();
+          otherHolder.release();
+          settle();
+          assertAllRan(pool, first.wasRefused() ? second : first);
+        });
+  }
+
+  @Test
   void shutdownLetsTheKeyPassAndThenTerminates() {
     check(
         1,

@@ -44,6 +44,9 @@ class ProtocolModelTest {
   class Keys extends KeyModel {}
 
   @Nested
+  class Attempts extends AttemptModel {}
+
+  @Nested
   class Priorities extends PriorityModel {}
 
   @Nested

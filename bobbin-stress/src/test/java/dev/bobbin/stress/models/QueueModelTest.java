@@ -1,8 +1,8 @@
 package dev.bobbin.stress.models;
 
+import dev.bobbin.internal.queue.Bookmark;
 import dev.bobbin.internal.queue.TaskQueue;
 import dev.bobbin.internal.queue.Walk;
-import dev.bobbin.internal.support.PaddedLong;
 import dev.bobbin.stress.Depth;
 import java.lang.reflect.Method;
 import java.util.ArrayDeque;
@@ -100,8 +100,11 @@ class QueueModelTest {
     private final TaskQueue queue = new TaskQueue(CHUNK_SLOTS);
 
     /** One for each thread, and one each for the parts before and after the race. */
-    private final PaddedLong[] bookmarks = {
-      new PaddedLong(), new PaddedLong(), new PaddedLong(), new PaddedLong()
+    private final Bookmark[] bookmarks = {
+      new Bookmark(task -> true),
+      new Bookmark(task -> true),
+      new Bookmark(task -> true),
+      new Bookmark(task -> true)
     };
 
     @Operation

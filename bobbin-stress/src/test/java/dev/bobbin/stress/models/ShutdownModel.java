@@ -2,9 +2,11 @@ package dev.bobbin.stress.models;
 
 import static org.junit.jupiter.api.Assertions.assertFalse;
 
+import dev.bobbin.Priority;
 import dev.bobbin.ThreadPool;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Executor;
 import org.junit.jupiter.api.Test;
 
 /** A task that meets a shutdown is run, refused or handed back, and the pool then terminates. */
@@ -49,6 +51,38 @@ abstract class ShutdownModel extends PoolModel {
   @Test
   void shutdownNowOnAUsersQueue() {
     check(1, () -> submitAgainstShutdownNow(asleep(onUsersQueue(1, 1))));
+  }
+
+  @Test
+  void shutdownNowThatLosesATaskToARivalHandsBackTheRest() {
+    check(
+        1,
+        () -> {
+          ThreadPool pool = builder().threads(1).build();
+          occupy(pool);
+          Job contested = new Job();
+          Job behind = new Job();
+          pool.execute(contested);
+          pool.execute(behind);
+          List<Runnable> handedBack = new ArrayList<>();
+          race(() -> pool.remove(contested), () -> handedBack.addAll(pool.shutdownNow()));
+          behind.assertOneFate(handedBack);
+          assertTerminated(pool);
+        });
+  }
+
+  @Test
+  void shutdownAsTheSideLanesOpen() {
+    check(
+        1,
+        () -> {
+          ThreadPool pool = asleep(builder().threads(1).build());
+          Job job = new Job();
+          Executor urgently = task -> pool.task(task).priority(Priority.HIGH).submit();
+          race(() -> job.offerTo(urgently), pool::shutdown);
+          job.assertOneFate(List.of());
+          assertTerminated(pool);
+        });
   }
 
   private void submitAgainstShutdown(ThreadPool pool) {
