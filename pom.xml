@@ -11,6 +11,8 @@
 
   <modules>
     <module>bobbin-core</module>
+    <module>bobbin-micrometer</module>
+    <module>bobbin-console</module>
     <module>bobbin-examples</module>
     <module>bobbin-benchmarks</module>
     <module>bobbin-stress</module>
@@ -32,6 +34,16 @@
       <dependency>
         <groupId>dev.bobbin</groupId>
         <artifactId>bobbin-core</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.bobbin</groupId>
+        <artifactId>bobbin-micrometer</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.bobbin</groupId>
+        <artifactId>bobbin-console</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

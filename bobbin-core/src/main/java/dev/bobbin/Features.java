@@ -19,17 +19,21 @@ final class Features {
   private static final Duration ALARM_KEEP_ALIVE = Duration.ofSeconds(1);
 
   final boolean helps;
+  final Alarms alarms;
 
   /** Whether the last item of any {@code map} was accepted without the overflow policy. */
   volatile boolean mapHadPlace;
 
   private final ThreadPool pool;
   private final ThreadFactory alarmThreads;
+  private final @Nullable LongSupplier timeSource;
   private volatile @Nullable Controls controls;
   private volatile @Nullable Stop stop;
   private int stoppers;
 
-  Features(ThreadPool pool, String name, boolean helps) {
+  Features(ThreadPool pool, String name, boolean helps, @Nullable LongSupplier timeSource) {
+    this.timeSource = timeSource;
+    this.alarms = new Alarms(this::newAlarmScheduler, timeSource);
     this.pool = pool;
     this.helps = helps;
     // Now, so that the threads owe nothing to the submitter who first needs one.
@@ -45,12 +49,8 @@ final class Features {
   private synchronized Controls makeControls(OwnQueueEngine engine) {
     Controls made = controls;
     if (made == null) {
-      Alarms alarms = new Alarms(this::newAlarmScheduler, pool.timeSource());
       made = new Controls(engine, pool.futures, alarms, task -> ended(task, null), helps);
       controls = made;
-      if (pool.isShutdown()) {
-        alarms.release();
-      }
     }
     return made;
   }
@@ -69,8 +69,7 @@ final class Features {
                   thread.setDaemon(true);
                   return thread;
                 });
-    LongSupplier time = pool.timeSource();
-    return (time == null ? builder : builder.timeSource(time)).build();
+    return (timeSource == null ? builder : builder.timeSource(timeSource)).build();
   }
 
   /** Callers that overlap share their books. */
@@ -95,17 +94,14 @@ final class Features {
     }
   }
 
+  /** The failure is one that the task passed on to its thread. */
   void ended(Runnable task, @Nullable Throwable failure) {
+    if (failure != null) {
+      pool.engine.counts().failed.incrementAndGet();
+    }
     Stop current = stop;
     if (current != null) {
       current.ended(task, failure);
-    }
-  }
-
-  void terminated() {
-    Controls made = controls;
-    if (made != null) {
-      made.alarms.release();
     }
   }
 }

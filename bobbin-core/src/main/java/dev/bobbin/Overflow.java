@@ -18,6 +18,9 @@ import java.util.function.BiConsumer;
 public final class Overflow implements RejectedExecutionHandler {
   private static final int DEFAULT_THREAD_CEILING = 4_096;
 
+  private static final Overflow CALLER_RUNS =
+      new Overflow("callerRuns()", false, Overflows::runInCaller);
+
   private final String description;
   private final boolean grows;
   private final BiConsumer<Overflows, Runnable> action;
@@ -57,7 +60,7 @@ public final class Overflow implements RejectedExecutionHandler {
 
   /** Runs the task on the submitting thread, ahead of the queue and without the pool's hooks. */
   public static Overflow callerRuns() {
-    return new Overflow("callerRuns()", false, Overflows::runInCaller);
+    return CALLER_RUNS;
   }
 
   /**
@@ -122,6 +125,10 @@ public final class Overflow implements RejectedExecutionHandler {
       throw pool.engine.shutDownRefusal();
     }
     action.accept(pool.overflows, pool.futures.enclose(task));
+  }
+
+  boolean runsInCaller() {
+    return equals(CALLER_RUNS);
   }
 
   void checkSuits(ThreadPool pool) {

@@ -3,10 +3,12 @@ package dev.bobbin;
 import dev.bobbin.internal.bulk.Mapping;
 import dev.bobbin.internal.engine.Engine;
 import dev.bobbin.internal.engine.OwnQueueEngine;
+import dev.bobbin.internal.futures.Wrapper;
 import java.util.Iterator;
 import java.util.NoSuchElementException;
 import java.util.Spliterator;
 import java.util.Spliterators;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiFunction;
@@ -60,7 +62,7 @@ public final class Results<R extends @Nullable Object> implements Iterable<R>, A
                 new Submitter(pool),
                 pool.futures,
                 items.iterator(),
-                item -> () -> function.apply(item),
+                item -> new Call<T, R>(function, item),
                 most,
                 inOrder);
   }
@@ -160,11 +162,19 @@ public final class Results<R extends @Nullable Object> implements Iterable<R>, A
     }
   }
 
+  private record Call<T extends @Nullable Object, R extends @Nullable Object>(
+      Mapper<? super T, ? extends R> wrapped, T item) implements Callable<R>, Wrapper {
+    @Override
+    public R call() throws Exception {
+      return wrapped.apply(item);
+    }
+  }
+
   private record Submitter(ThreadPool pool) implements Mapping.Pool {
     @Override
     public boolean offer(Runnable task) {
       if (!mayOverrideExecute(pool)) {
-        boolean accepted = pool.engine.offer(task);
+        boolean accepted = pool.admission.offer(task);
         if (accepted && !pool.features.mapHadPlace) {
           pool.features.mapHadPlace = true;
         }
@@ -179,7 +189,7 @@ public final class Results<R extends @Nullable Object> implements Iterable<R>, A
       // A worker frees its place a moment after its result can be seen, even a former map's.
       if (!(pool.features.mapHadPlace && pool.engine.offer(task, PATIENCE_NANOS))) {
         pool.features.mapHadPlace = false;
-        pool.admit(task);
+        pool.admission.admit(task);
       }
     }
 

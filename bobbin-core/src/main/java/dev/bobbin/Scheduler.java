@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.bobbin.internal.engine.OwnQueueEngine;
+import dev.bobbin.internal.futures.Wrapper;
 import dev.bobbin.internal.timers.Cadence;
 import dev.bobbin.internal.timers.PeriodicTimer;
 import dev.bobbin.internal.timers.Timer;
@@ -16,8 +17,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Callable;
-import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.RejectedExecutionHandler;
 import java.util.concurrent.RunnableScheduledFuture;
 import java.util.concurrent.ScheduledExecutorService;
@@ -25,7 +26,6 @@ import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
-import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -81,7 +81,7 @@ public class Scheduler extends ThreadPool implements ScheduledExecutorService {
 
   @SuppressWarnings("this-escape") // The check of the policy calls nothing that users can override.
   Scheduler(PoolSettings settings, TimerOptions options, boolean heldToCoreSize) {
-    super(settings);
+    super(settings, options.timeSource());
     OwnQueueEngine own = (OwnQueueEngine) engine;
     own.neverEvict();
     this.timers = new Timers(settings.name(), own, options, futures);
@@ -163,7 +163,7 @@ public class Scheduler extends ThreadPool implements ScheduledExecutorService {
         task instanceof ControlledTask ? timer : decorateTask(task, timer);
     if (timer.equals(face) && task instanceof Task) {
       timers.makeWayFor(timer);
-      admit(task);
+      admission.admit(task);
     } else {
       enter(timer, face, 0);
     }
@@ -176,7 +176,7 @@ public class Scheduler extends ThreadPool implements ScheduledExecutorService {
 
   @Override
   public <T extends @Nullable Object> Future<T> submit(Runnable task, T result) {
-    return schedule(Executors.callable(task, result), 0, NANOSECONDS);
+    return schedule(new Wrapper.WithResult<>(task, result), 0, NANOSECONDS);
   }
 
   @Override
@@ -224,11 +224,28 @@ public class Scheduler extends ThreadPool implements ScheduledExecutorService {
     timer.decorateAs(face);
     if (delayNanos <= 0 && !timer.isPeriodic()) {
       timers.makeWayFor(timer);
-      admit(face);
-    } else if (!timers.schedule(timer)) {
-      reject(face);
+      admission.admit(face);
+    } else if (!addToWheel(timer, face)) {
+      admission.reject(face);
     }
     return face;
+  }
+
+  private boolean addToWheel(Timer<?> timer, Runnable face) {
+    boolean accepted;
+    try {
+      accepted = timers.schedule(timer);
+    } catch (RejectedExecutionException refusal) {
+      throw admission.booked(face, refusal);
+    }
+    try {
+      if (accepted) {
+        engine.tellAccepted(face);
+      }
+    } catch (StackOverflowError overflow) {
+      // The timer is in, and its submitter must learn of that.
+    }
+    return accepted;
   }
 
   private long deadline(long delayNanos) {
@@ -329,11 +346,6 @@ public class Scheduler extends ThreadPool implements ScheduledExecutorService {
   @Override
   List<Runnable> cancelPendingTimers() {
     return timers.windDown.cancelPending();
-  }
-
-  @Override
-  @Nullable LongSupplier timeSource() {
-    return timers.options.timeSource();
   }
 
   @Override

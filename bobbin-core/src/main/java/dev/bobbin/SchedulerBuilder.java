@@ -137,6 +137,12 @@ public final class SchedulerBuilder extends ThreadPoolBuilder {
   }
 
   @Override
+  public SchedulerBuilder monitor(PoolMonitor watching) {
+    super.monitor(watching);
+    return this;
+  }
+
+  @Override
   public SchedulerBuilder prestart() {
     super.prestart();
     return this;

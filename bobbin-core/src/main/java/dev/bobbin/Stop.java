@@ -70,7 +70,7 @@ final class Stop {
         interrupted = true;
         Reporter reporter = pool.engine.reporter();
         List<Runnable> tasks = pool.shutdownNow();
-        tasks.forEach(task -> Futures.drop(task, reporter));
+        tasks.forEach(pool.engine::drop);
         if (!tasks.isEmpty()) {
           reporter.warn("dropped " + tasks.size() + " tasks: close() was interrupted", null);
         }
@@ -150,7 +150,7 @@ final class Stop {
     for (Runnable task : unstarted) {
       if (Futures.isDroppable(task)) {
         bookCancelled(Futures.innermost(task));
-        Futures.drop(task, pool.engine.reporter());
+        pool.engine.drop(task);
       } else {
         synchronized (this) {
           handedBack.add(task);
@@ -181,6 +181,7 @@ final class Stop {
     }
     // Not the timer that carries an executed task: cancelled, it would keep a failure to itself.
     running.forEach(each -> Futures.drop(Futures.innermost(each.task), pool.engine.reporter()));
+    pool.engine.counts().cancelled.addAndGet(running.size());
   }
 
   private List<Running> running() {

@@ -83,8 +83,6 @@ public final class StopReport {
   }
 
   private static String describe(Map.Entry<Thread, List<StackTraceElement>> thread) {
-    return thread.getValue().stream()
-        .map(frame -> "\n\tat " + frame)
-        .collect(Collectors.joining("", "\n" + Reporter.quote(thread.getKey().getName()), ""));
+    return "\n" + Reporter.quote(thread.getKey().getName()) + Reporter.lines(thread.getValue());
   }
 }

@@ -5,10 +5,10 @@ import static java.util.Objects.requireNonNull;
 import dev.bobbin.internal.control.RetryRule;
 import dev.bobbin.internal.control.Rules;
 import dev.bobbin.internal.engine.Lane;
+import dev.bobbin.internal.support.Durations;
 import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
@@ -43,7 +43,7 @@ public final class TaskBuilder<T extends @Nullable Object> {
    * interrupted.
    */
   public TaskBuilder<T> timeout(Duration limit) {
-    timeoutNanos = positiveNanos("timeout", limit);
+    timeoutNanos = Durations.positiveNanos("timeout", limit);
     return using("timeout");
   }
 
@@ -51,7 +51,7 @@ public final class TaskBuilder<T extends @Nullable Object> {
    * Interrupts an attempt this long after its start, and fails it with a {@link TimeoutException}.
    */
   public TaskBuilder<T> runTimeout(Duration limit) {
-    runTimeoutNanos = positiveNanos("runTimeout", limit);
+    runTimeoutNanos = Durations.positiveNanos("runTimeout", limit);
     return using("runTimeout");
   }
 
@@ -109,7 +109,7 @@ public final class TaskBuilder<T extends @Nullable Object> {
     task.startClock();
     boolean accepted = false;
     try {
-      pool.admit(task);
+      pool.admission.admit(task);
       accepted = true;
     } finally {
       if (!accepted) {
@@ -141,15 +141,5 @@ public final class TaskBuilder<T extends @Nullable Object> {
     pool.engine.requireOwnQueue(feature);
     controlled = true;
     return this;
-  }
-
-  private static long positiveNanos(String name, Duration limit) {
-    if (limit == null) {
-      throw new NullPointerException(name + " is null");
-    }
-    if (limit.isNegative() || limit.isZero()) {
-      throw new IllegalArgumentException(name + ": " + limit + " is not positive");
-    }
-    return TimeUnit.NANOSECONDS.convert(limit);
   }
 }

@@ -7,32 +7,30 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import dev.bobbin.internal.control.NestedWaits;
 import dev.bobbin.internal.control.Rules;
 import dev.bobbin.internal.engine.Engine;
-import dev.bobbin.internal.engine.JdkPolicies;
 import dev.bobbin.internal.engine.Overflows;
 import dev.bobbin.internal.engine.OwnQueueEngine;
 import dev.bobbin.internal.engine.UserQueueEngine;
 import dev.bobbin.internal.futures.AllEnded;
 import dev.bobbin.internal.futures.FirstSuccess;
 import dev.bobbin.internal.futures.FutureScope;
-import dev.bobbin.internal.futures.Futures;
+import dev.bobbin.internal.futures.Wrapper;
+import dev.bobbin.internal.insight.Diagnosis;
 import dev.bobbin.internal.support.Deadline;
+import dev.bobbin.internal.support.Durations;
 import dev.bobbin.internal.support.Reporter;
 import dev.bobbin.internal.workers.Crew;
 import dev.bobbin.internal.workers.Hooks;
 import dev.bobbin.internal.workers.Limits;
 import dev.bobbin.internal.workers.PoolThreadFactory;
-import dev.bobbin.internal.workers.RunState;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionHandler;
 import java.util.concurrent.RunnableFuture;
-import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
@@ -56,15 +54,16 @@ import org.jspecify.annotations.Nullable;
  * methods behave as the JDK documents them, except that a future which the pool drops is cancelled,
  * a worker survives a task that throws, and a task is refused if no thread exists or can start.
  */
-public class ThreadPool extends ThreadPoolExecutor implements AutoCloseable {
+public class ThreadPool extends JdkAccessors implements AutoCloseable {
   final Engine engine;
   final Overflows overflows;
   final FutureScope futures;
   final Features features;
+  final Admission admission;
 
   private final String name;
   private final Crew crew;
-  private volatile RejectedExecutionHandler handler;
+  private final Insight insight;
 
   /** Starts to describe a pool. Its threads, errors and log lines will carry this name. */
   public static ThreadPoolBuilder builder(String name) {
@@ -132,9 +131,12 @@ public class ThreadPool extends ThreadPoolExecutor implements AutoCloseable {
             handler));
   }
 
-  @SuppressWarnings("this-escape") // No hook is called before the first task or the shutdown.
   ThreadPool(PoolSettings settings) {
-    super(0, 1, 0, NANOSECONDS, new SynchronousQueue<>());
+    this(settings, null);
+  }
+
+  @SuppressWarnings("this-escape") // No hook is called before the first task or the shutdown.
+  ThreadPool(PoolSettings settings, @Nullable LongSupplier timeSource) {
     this.name = settings.name();
     ThreadFactory factory =
         requireNonNullElseGet(
@@ -147,11 +149,12 @@ public class ThreadPool extends ThreadPoolExecutor implements AutoCloseable {
             : new UserQueueEngine(queue, settings.limits(), factory, new SubclassHooks(), reporter);
     this.crew = engine.crew();
     NestedWaits waits = new NestedWaits(engine, settings.helps() ? this::help : null);
-    this.futures = new FutureScope(reporter, settings.surroundings(), waits);
-    this.features = new Features(this, name, settings.helps());
+    this.futures = new FutureScope(reporter, engine.counts(), settings.surroundings(), waits);
+    this.features = new Features(this, name, settings.helps(), timeSource);
     this.overflows = new Overflows(engine, futures.nestedRuns, features::ended);
     engine.encloseOffers(futures::enclose);
-    this.handler = checked(settings.handler());
+    this.admission = new Admission(this, engine, settings.handler());
+    this.insight = new Insight(this, engine);
   }
 
   private static Limits jdkLimits(int core, int max, long keepAlive, TimeUnit unit) {
@@ -164,30 +167,22 @@ public class ThreadPool extends ThreadPoolExecutor implements AutoCloseable {
     return name;
   }
 
+  @Override
+  final Engine engine() {
+    return engine;
+  }
+
   // Submitting
 
   @Override
   public void execute(Runnable task) {
     // The result is not used, as its cast would read the task: see Chunk.slots.
     requireNonNull(task, "task is null");
-    admit(futures.enclose(task));
+    admission.admit(futures.enclose(task));
   }
 
-  final void admit(Runnable task) {
-    if (!engine.offer(task)) {
-      reject(task);
-    }
-  }
-
-  private void help(Runnable task) {
-    overflows.runNested(task);
-  }
-
-  final void reject(Runnable task) {
-    RejectedExecutionHandler policy = handler;
-    if (!JdkPolicies.standIn(policy, task, engine, overflows)) {
-      policy.rejectedExecution(policy instanceof Overflow ? task : Futures.asSubmitted(task), this);
-    }
+  private void help(Runnable task, long queuedAt) {
+    overflows.runNested(task, queuedAt);
   }
 
   /** Describes a task, for {@link TaskBuilder#submit} to submit. */
@@ -198,7 +193,7 @@ public class ThreadPool extends ThreadPoolExecutor implements AutoCloseable {
   /** Describes a task with no result, for {@link TaskBuilder#submit} to submit. */
   public final TaskBuilder<@Nullable Void> task(Runnable body) {
     return new TaskBuilder<@Nullable Void>(
-        this, Executors.<@Nullable Void>callable(requireNonNull(body, "task is null"), null));
+        this, new Wrapper.WithResult<@Nullable Void>(body, null));
   }
 
   /** Returns the tasks of one {@linkplain TaskBuilder#key key}, to count, cancel or resume. */
@@ -235,7 +230,7 @@ public class ThreadPool extends ThreadPoolExecutor implements AutoCloseable {
   @Override
   protected <T extends @Nullable Object> RunnableFuture<T> newTaskFor(Runnable body, T result) {
     return features.helps
-        ? newTask(Executors.callable(body, result))
+        ? newTask(new Wrapper.WithResult<>(body, result))
         : new PoolTask<>(futures, body, result);
   }
 
@@ -300,91 +295,18 @@ public class ThreadPool extends ThreadPoolExecutor implements AutoCloseable {
   }
 
   @Override
-  public void setCorePoolSize(int size) {
-    engine.changeLimits(limits -> limits.withThreads(size, limits.max()));
-  }
-
-  @Override
-  public int getCorePoolSize() {
-    return crew.limits().core();
-  }
-
-  @Override
-  public void setMaximumPoolSize(int size) {
-    engine.changeLimits(limits -> limits.withThreads(limits.core(), size));
-  }
-
-  @Override
-  public int getMaximumPoolSize() {
-    return crew.limits().max();
-  }
-
-  @Override
-  public void setKeepAliveTime(long time, TimeUnit unit) {
-    crew.changeLimits(limits -> limits.withKeepAlive(unit.toNanos(time), limits.coreTimesOut()));
-  }
-
-  @Override
-  public long getKeepAliveTime(TimeUnit unit) {
-    return unit.convert(crew.limits().keepAliveNanos(), NANOSECONDS);
-  }
-
-  @Override
-  public void allowCoreThreadTimeOut(boolean allowed) {
-    crew.changeLimits(limits -> limits.withKeepAlive(limits.keepAliveNanos(), allowed));
-  }
-
-  @Override
-  public boolean allowsCoreThreadTimeOut() {
-    return crew.limits().coreTimesOut();
-  }
-
-  @Override
-  public boolean prestartCoreThread() {
-    return engine.prestart();
-  }
-
-  @Override
-  public int prestartAllCoreThreads() {
-    int started = 0;
-    while (engine.prestart()) {
-      started++;
-    }
-    return started;
-  }
-
-  // Collaborators
-
-  @Override
-  public void setThreadFactory(ThreadFactory threadFactory) {
-    crew.setThreadFactory(requireNonNull(threadFactory, "threadFactory is null"));
-  }
-
-  @Override
-  public ThreadFactory getThreadFactory() {
-    return crew.threadFactory();
-  }
-
-  @Override
   public void setRejectedExecutionHandler(RejectedExecutionHandler handler) {
-    this.handler = checked(handler);
+    admission.setHandler(handler);
   }
 
   @Override
   public RejectedExecutionHandler getRejectedExecutionHandler() {
-    return handler;
+    return admission.handler();
   }
 
   /** Refuses an overflow policy that would add threads, if this pool cannot have one. */
   void checkMayGrow(String policy) {
     engine.requireOwnQueue(policy);
-  }
-
-  private RejectedExecutionHandler checked(RejectedExecutionHandler handler) {
-    if (requireNonNull(handler, "handler is null") instanceof Overflow overflow) {
-      overflow.checkSuits(this);
-    }
-    return handler;
   }
 
   // The queue
@@ -398,6 +320,12 @@ public class ThreadPool extends ThreadPoolExecutor implements AutoCloseable {
     return waitingTasks();
   }
 
+  /** Returns the size of {@link #getQueue}. */
+  public int getQueueSize() {
+    return waitingTasks().size();
+  }
+
+  @Override
   BlockingQueue<Runnable> waitingTasks() {
     return engine.queue();
   }
@@ -415,36 +343,66 @@ public class ThreadPool extends ThreadPoolExecutor implements AutoCloseable {
     crew.tryTerminate();
   }
 
-  // Statistics
+  // Seeing inside
 
-  @Override
-  public int getPoolSize() {
-    return crew.size();
+  /** Returns the pool's figures. They are always kept, and cheap to read. */
+  public PoolStats stats() {
+    return insight.stats();
   }
 
-  @Override
-  public int getLargestPoolSize() {
-    return crew.largestSize();
+  /** Returns what each thread is doing, in order of name. */
+  public List<WorkerInfo> workers() {
+    return insight.workers();
   }
 
-  @Override
-  public int getActiveCount() {
-    return engine.activeCount();
+  /**
+   * Says what the pool is doing, as in {@code all 16 threads are blocked in com.acme.Db.query; 480
+   * tasks wait}. It takes the stacks of up to 64 threads. The words are for people, and may change.
+   */
+  public String diagnose() {
+    return Diagnosis.of(engine);
   }
 
-  @Override
-  public long getTaskCount() {
-    return engine.completedCount() + engine.activeCount() + waitingTasks().size();
+  /** Replaces the monitor that was last set, here or by the builder. */
+  public void setMonitor(PoolMonitor monitor) {
+    insight.setMonitor(monitor);
   }
 
-  @Override
-  public long getCompletedTaskCount() {
-    return engine.completedCount();
+  /** Returns the monitor that was last set, or {@link PoolMonitor#NONE}. */
+  public PoolMonitor getMonitor() {
+    return insight.monitor();
   }
 
-  @Override
-  public String toString() {
-    return engine.describe(waitingTasks().size());
+  /**
+   * Adds a monitor beside the one that is set, so that a library and its user can each have one.
+   */
+  public void addMonitor(PoolMonitor monitor) {
+    insight.addMonitor(monitor);
+  }
+
+  /** Undoes {@link #addMonitor}. A task that has started still tells that monitor of its end. */
+  public void removeMonitor(PoolMonitor monitor) {
+    insight.removeMonitor(monitor);
+  }
+
+  /**
+   * Shows the pool in JMX until it terminates, as the {@link PoolMXBean} named {@code
+   * dev.bobbin:type=ThreadPool,name="NAME"}.
+   *
+   * @throws IllegalStateException if another pool of this name is there
+   */
+  public void registerMBean() {
+    insight.registerBean();
+  }
+
+  /** From now on logs a task that has run for this long, with its stack, at most once a minute. */
+  public void warnOfLongTasks(Duration limit) {
+    insight.warn(new LongTaskWarning(this, Durations.positiveNanos("limit", limit)));
+  }
+
+  /** From now on logs a queue that stays nine tenths full for this long, at most once a minute. */
+  public void warnOfFullQueue(Duration limit) {
+    insight.warn(new FullQueueWarning(this, Durations.positiveNanos("limit", limit)));
   }
 
   // Pausing
@@ -514,10 +472,6 @@ public class ThreadPool extends ThreadPoolExecutor implements AutoCloseable {
     return List.of();
   }
 
-  @Nullable LongSupplier timeSource() {
-    return null;
-  }
-
   private void checkNotOwnTask(String complaint) {
     if (crew.currentWorker() != null) {
       throw new IllegalStateException(engine.reporter().say(complaint));
@@ -533,26 +487,6 @@ public class ThreadPool extends ThreadPoolExecutor implements AutoCloseable {
   @Override
   public List<Runnable> shutdownNow() {
     return engine.shutdownNow();
-  }
-
-  @Override
-  public boolean isShutdown() {
-    return crew.isShutdown();
-  }
-
-  @Override
-  public boolean isTerminating() {
-    return crew.isShutdown() && crew.state() != RunState.TERMINATED;
-  }
-
-  @Override
-  public boolean isTerminated() {
-    return crew.state() == RunState.TERMINATED;
-  }
-
-  @Override
-  public boolean awaitTermination(long timeout, TimeUnit unit) throws InterruptedException {
-    return crew.awaitTermination(timeout, unit);
   }
 
   /**
@@ -584,7 +518,8 @@ public class ThreadPool extends ThreadPoolExecutor implements AutoCloseable {
     @Override
     public void terminated() {
       try {
-        features.terminated();
+        insight.terminated();
+        features.alarms.release();
         futures.logUnreadFailures();
       } finally {
         ThreadPool.this.terminated();

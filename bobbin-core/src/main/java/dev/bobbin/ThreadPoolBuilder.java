@@ -37,6 +37,7 @@ public sealed class ThreadPoolBuilder permits SchedulerBuilder {
   private @Nullable TaskContext context;
   private @Nullable Consumer<? super Throwable> onFailure;
   private boolean helps;
+  private PoolMonitor monitor = PoolMonitor.NONE;
 
   ThreadPoolBuilder(String name) {
     if (requireNonNull(name, "name is null").isBlank()) {
@@ -134,6 +135,12 @@ public sealed class ThreadPoolBuilder permits SchedulerBuilder {
     return this;
   }
 
+  /** Sets the monitor, in place of an earlier one. {@link PoolMonitor#andThen} combines them. */
+  public ThreadPoolBuilder monitor(PoolMonitor watching) {
+    monitor = requireNonNull(watching, "monitor is null");
+    return this;
+  }
+
   /**
    * Makes a pool. The builder can be used again.
    *
@@ -154,6 +161,7 @@ public sealed class ThreadPoolBuilder permits SchedulerBuilder {
     P pool =
         maker.apply(
             new PoolSettings(name, limits(), null, threadFactory, whenFull, surroundings, helps));
+    pool.setMonitor(monitor);
     if (prestart) {
       startCoreThreads(pool);
     }

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.concurrent.AbstractExecutorService;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** Checks, on the running JDK, that nothing inherited can reach the superclass's unused state. */
@@ -54,7 +55,9 @@ class InheritanceTest {
   }
 
   private static boolean overrides(Class<?> subclass, Method inherited) {
-    return Arrays.stream(subclass.getDeclaredMethods())
+    return Stream.<Class<?>>iterate(
+            subclass, type -> type != ThreadPoolExecutor.class, Class::getSuperclass)
+        .flatMap(type -> Arrays.stream(type.getDeclaredMethods()))
         .filter(own -> own.getName().equals(inherited.getName()))
         .anyMatch(own -> Arrays.equals(own.getParameterTypes(), inherited.getParameterTypes()));
   }

@@ -1,5 +1,6 @@
 package dev.bobbin.stress;
 
+import dev.bobbin.internal.support.Counts;
 import dev.bobbin.internal.futures.FutureScope;
 import dev.bobbin.internal.futures.Surroundings;
 import dev.bobbin.internal.support.Reporter;
@@ -10,6 +11,6 @@ public final class Scopes {
 
   /** Returns a scope with no context, no failure handler and no workers. */
   public static FutureScope plain(Reporter reporter) {
-    return new FutureScope(reporter, Surroundings.NONE, future -> false);
+    return new FutureScope(reporter, new Counts(), Surroundings.NONE, future -> false);
   }
 }

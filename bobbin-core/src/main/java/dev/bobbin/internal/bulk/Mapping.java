@@ -235,6 +235,11 @@ public final class Mapping<T extends @Nullable Object, R extends @Nullable Objec
       this.window = window;
     }
 
+    @Override
+    protected boolean isCounted() {
+      return false;
+    }
+
     /** Tells a reader that is a worker which item to help with, or to fear a deadlock over. */
     @Override
     public Runnable carried() {

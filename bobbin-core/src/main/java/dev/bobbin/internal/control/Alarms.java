@@ -34,7 +34,7 @@ public final class Alarms {
     this.timeSource = timeSource;
   }
 
-  long now() {
+  public long now() {
     return timeSource == null ? System.nanoTime() : timeSource.getAsLong();
   }
 
@@ -79,7 +79,7 @@ public final class Alarms {
   }
 
   /** Throws a refusal if no thread can start for it. */
-  ScheduledFuture<?> set(long nanos, Runnable action) {
+  public ScheduledFuture<?> set(long nanos, Runnable action) {
     while (true) {
       ScheduledExecutorService current = scheduler;
       if (current == null) {
@@ -99,7 +99,7 @@ public final class Alarms {
     }
   }
 
-  static void cancel(@Nullable ScheduledFuture<?> alarm) {
+  public static void cancel(@Nullable ScheduledFuture<?> alarm) {
     if (alarm != null) {
       alarm.cancel(false);
     }

@@ -1,5 +1,6 @@
 package dev.bobbin.internal.control;
 
+import dev.bobbin.internal.futures.Wrapper;
 import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ScheduledFuture;
@@ -64,13 +65,17 @@ final class Attempts {
 
   /** Puts the body under its run timeout, if it has one. */
   <T extends @Nullable Object> Callable<T> limited(Callable<T> body) {
-    if (rules.runTimeoutNanos() == 0) {
-      return body;
+    return rules.runTimeoutNanos() == 0 ? body : new Limited<>(this, body);
+  }
+
+  private record Limited<T extends @Nullable Object>(Attempts attempts, Callable<T> wrapped)
+      implements Callable<T>, Wrapper {
+    @Override
+    public T call() throws Exception {
+      Limit limit = attempts.new Limit();
+      attempts.limit = limit;
+      return limit.call(wrapped);
     }
-    return () -> {
-      limit = new Limit();
-      return limit.call(body);
-    };
   }
 
   /** Sets the task aside until its next attempt. Returns false if it cannot be. */
@@ -194,7 +199,7 @@ final class Attempts {
           return;
         }
       }
-      course.future().fail(failure);
+      course.future().timeOut(failure);
     }
   }
 }

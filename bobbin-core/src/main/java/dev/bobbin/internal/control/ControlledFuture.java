@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -87,16 +88,24 @@ public class ControlledFuture<T extends @Nullable Object> extends TaskFuture<T> 
             controls.scope.reporter.say(
                 "ended a task at its timeout of %s, %s."
                     .formatted(Duration.ofNanos(nanos), stage)));
-    fail(attempts == null ? failure : failure.initCause(attempts.lastFailure()));
+    timeOut(attempts == null ? failure : failure.initCause(attempts.lastFailure()));
+  }
+
+  final void timeOut(Throwable failure) {
+    fail(failure, controls.scope.counts.timedOut);
+  }
+
+  final void fail(Throwable failure) {
+    fail(failure, controls.scope.counts.failed);
   }
 
   /** Fails it from outside. Whoever learns of that finds its place free. */
-  final void fail(Throwable failure) {
+  private void fail(Throwable failure, AtomicLong count) {
     controls.engine.idleWatch.beginEnding();
     try {
       while (!isDone()) {
         try {
-          takeOutAndFail(failure);
+          takeOutAndFail(failure, count);
         } catch (OutOfMemoryError heapFull) {
           Course.waitForHeap();
         }
@@ -106,7 +115,7 @@ public class ControlledFuture<T extends @Nullable Object> extends TaskFuture<T> 
     }
   }
 
-  private void takeOutAndFail(Throwable failure) {
+  private void takeOutAndFail(Throwable failure, AtomicLong count) {
     LateClose close = controls.engine.lateClose;
     // Before its callbacks, as one of them may wait for the pool to end.
     Runnable letClose = close::release;
@@ -116,7 +125,7 @@ public class ControlledFuture<T extends @Nullable Object> extends TaskFuture<T> 
         course.takeOut();
       }
     } finally {
-      failFromOutside(failure, letClose);
+      failFromOutside(failure, count, letClose);
     }
   }
 
@@ -237,6 +246,11 @@ public class ControlledFuture<T extends @Nullable Object> extends TaskFuture<T> 
   @Override
   public final boolean isReadyOrStepsAside() {
     return course == null || course.isReadyOrStepsAside();
+  }
+
+  @Override
+  public final long takeFirstStamp() {
+    return course == null ? 0 : course.takeFirstStamp();
   }
 
   @Override

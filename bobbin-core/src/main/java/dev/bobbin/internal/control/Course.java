@@ -63,6 +63,7 @@ final class Course {
 
   // Guarded by the lock, or owned by the thread that is running the task.
   private long age;
+  private long firstStamp;
   private Place place = new Place();
   private boolean mayHalt;
   private boolean wasTakenOut;
@@ -167,8 +168,7 @@ final class Course {
     isWaiting = engine.notReady.tryAdd(most);
     if (!isWaiting) {
       Headroom.toWake();
-      place.remove();
-      engine.announceMove();
+      engine.takeBack(place);
     }
     return isWaiting;
   }
@@ -198,7 +198,9 @@ final class Course {
     try {
       synchronized (lock) {
         closeTurn();
+        long stamp = place.stamp();
         if (!holdsKey() && phase == Phase.QUEUED && engine.moveAside(place)) {
+          firstStamp = stamp;
           phase = Phase.BEHIND_KEY;
         }
       }
@@ -242,7 +244,8 @@ final class Course {
   /** Needs the lock. If it throws, nothing has changed. */
   private boolean moveToLane() {
     Place queued = new Place();
-    if (!engine.bringBack(future(), rules.lane(), queued, age)) {
+    if (!engine.bringBack(
+        future(), rules.lane(), queued, age, /* isMove= */ phase != Phase.RUNNING)) {
       return false;
     }
     stopWaiting();
@@ -267,6 +270,13 @@ final class Course {
   }
 
   // Running
+
+  /** See {@link Routed#takeFirstStamp}. */
+  long takeFirstStamp() {
+    long stamp = firstStamp;
+    firstStamp = 0;
+    return stamp;
+  }
 
   /**
    * Returns whether the caller is to run it, and then to call {@link #backOff} or {@link #leave}.
@@ -387,6 +397,12 @@ final class Course {
     }
     engine.announceRemoval();
     return true;
+  }
+
+  /** For whoever has just taken it. */
+  long queuedAt() {
+    long first = takeFirstStamp();
+    return first == 0 ? place.stamp() : first;
   }
 
   String describeKey() {

@@ -7,10 +7,11 @@ import dev.bobbin.internal.futures.Futures;
 import dev.bobbin.internal.futures.TaskFuture;
 import dev.bobbin.internal.support.Headroom;
 import dev.bobbin.internal.workers.Crew;
+import dev.bobbin.internal.workers.Watcher;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
+import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,13 +25,13 @@ public final class NestedWaits implements FutureScope.WorkerWaits {
 
   private final Engine engine;
   private final Crew crew;
-  private final @Nullable Consumer<Runnable> helper;
+  private final @Nullable ObjLongConsumer<Runnable> helper;
 
   /** Guarded by its own monitor. */
   private final Map<Thread, TaskFuture<?>> waiting = new HashMap<>();
 
   /** The helper runs a task inside the current one, and is null unless the user chose that. */
-  public NestedWaits(Engine engine, @Nullable Consumer<Runnable> helper) {
+  public NestedWaits(Engine engine, @Nullable ObjLongConsumer<Runnable> helper) {
     this.engine = engine;
     this.crew = engine.crew();
     this.helper = helper;
@@ -82,14 +83,17 @@ public final class NestedWaits implements FutureScope.WorkerWaits {
     // Each task that is run inside another takes stack, and must not run out of it half taken.
     Headroom.toWake();
     Runnable taken;
+    long queuedAt = Watcher.UNKNOWN;
     if (future instanceof ControlledFuture<?> task && task.course != null) {
       Course first = task.course.awaited();
       taken = first.takeToHelp() ? first.future() : null;
+      queuedAt = taken == null ? queuedAt : first.queuedAt();
     } else {
       taken = future.isClaimed() ? null : own.takeOut(queued -> isFor(queued, future));
     }
     if (taken != null) {
-      helper.accept(taken);
+      helper.accept(taken, queuedAt);
+      engine.counts().helped.addAndGet(1);
     }
     return taken != null;
   }

@@ -1,6 +1,7 @@
 package dev.bobbin.internal.engine;
 
 import dev.bobbin.internal.futures.Futures;
+import dev.bobbin.internal.support.Counts;
 import dev.bobbin.internal.support.Deadline;
 import dev.bobbin.internal.support.Reporter;
 import dev.bobbin.internal.workers.Backlog;
@@ -9,6 +10,7 @@ import dev.bobbin.internal.workers.Hooks;
 import dev.bobbin.internal.workers.Limits;
 import dev.bobbin.internal.workers.RunState;
 import dev.bobbin.internal.workers.StartFailure;
+import dev.bobbin.internal.workers.Watcher;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Future;
@@ -26,6 +28,7 @@ import org.jspecify.annotations.Nullable;
 public abstract sealed class Engine implements Backlog permits OwnQueueEngine, UserQueueEngine {
   final Crew crew;
   final Reporter reporter;
+  final Counts counts = new Counts();
   final Turnstile turnstile = new Turnstile();
 
   /** Keeps a run of failed starts to one line in the log. */
@@ -71,6 +74,12 @@ public abstract sealed class Engine implements Backlog permits OwnQueueEngine, U
 
   public abstract long completedCount();
 
+  /** While tasks change lanes, it errs low. */
+  public abstract long acceptedCount();
+
+  /** Begins or ends noting when each task is queued. */
+  abstract void stampTasks(boolean stamp);
+
   /** Refuses a feature that needs Bobbin's own queue, unless the pool has it. */
   public abstract OwnQueueEngine requireOwnQueue(String feature);
 
@@ -107,6 +116,42 @@ public abstract sealed class Engine implements Backlog permits OwnQueueEngine, U
 
   /** Takes back a task that was just queued. Returns false if a worker got it first. */
   abstract boolean withdraw(Runnable task);
+
+  public final Counts counts() {
+    return counts;
+  }
+
+  /** One caller at a time. */
+  public final void watch(@Nullable Watcher watcher) {
+    if ((watcher == null) != (crew.watcher() == null)) {
+      stampTasks(watcher != null);
+    }
+    crew.setWatcher(watcher);
+  }
+
+  public final void tellAccepted(Runnable task) {
+    Watcher watcher = crew.watcher();
+    if (watcher != null) {
+      watcher.accepted(task);
+    }
+  }
+
+  /** Books a task that is left to its submitter. */
+  public final void tellRefused(Runnable task) {
+    counts.refused.incrementAndGet();
+    Watcher watcher = crew.watcher();
+    if (watcher != null) {
+      watcher.refused(task);
+    }
+  }
+
+  @Override
+  public final void drop(@Nullable Runnable task) {
+    if (task != null) {
+      counts.dropped.incrementAndGet();
+      Futures.drop(task, reporter);
+    }
+  }
 
   /** Changes the limits, and gives what is queued or blocked the benefit at once. */
   public final void changeLimits(UnaryOperator<Limits> change) {

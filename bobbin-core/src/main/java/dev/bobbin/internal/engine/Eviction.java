@@ -21,14 +21,14 @@ final class Eviction {
     }
     try {
       if (engine.notReady.count() > engine.capacity()) {
-        Futures.drop(Search.ofAside(engine).remove(evictable), engine.reporter);
+        engine.drop(Search.ofAside(engine).remove(evictable));
       } else if (engine.ledger.heldAtMost() > engine.crew.places()) {
         // One that waits for its key goes before the newcomer, or a busy key would shut out all
         // else.
         boolean fromAside =
             engine.notReady.count() > 0 && Search.ofWaiting(engine, true).find(evictable) == task;
         Search search = fromAside ? Search.ofAside(engine) : Search.ofWaiting(engine, true);
-        Futures.drop(search.remove(evictable), engine.reporter);
+        engine.drop(search.remove(evictable));
       }
     } catch (OutOfMemoryError heapFull) {
       // The new task is in. To hold one too many is better than to seem to refuse it.

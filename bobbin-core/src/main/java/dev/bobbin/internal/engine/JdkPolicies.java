@@ -1,6 +1,5 @@
 package dev.bobbin.internal.engine;
 
-import dev.bobbin.internal.futures.Futures;
 import java.util.concurrent.RejectedExecutionHandler;
 import java.util.concurrent.ThreadPoolExecutor;
 
@@ -16,16 +15,17 @@ public final class JdkPolicies {
       RejectedExecutionHandler handler, Runnable task, Engine engine, Overflows overflows) {
     Class<?> policy = handler.getClass();
     if (policy == ThreadPoolExecutor.DiscardPolicy.class) {
-      Futures.drop(task, engine.reporter);
+      engine.drop(task);
     } else if (policy == ThreadPoolExecutor.DiscardOldestPolicy.class) {
       // With nothing queued, the new task is itself the oldest.
       if (!engine.offerInPlaceOfOldest(task, /* spareStages= */ false)) {
-        Futures.drop(task, engine.reporter);
+        engine.drop(task);
       }
     } else if (policy == ThreadPoolExecutor.CallerRunsPolicy.class) {
       if (engine.crew.refusesCaller()) {
-        Futures.drop(task, engine.reporter);
+        engine.drop(task);
       } else {
+        engine.tellRefused(task);
         overflows.runInCaller(task);
       }
     } else {

@@ -1,10 +1,10 @@
 package dev.bobbin.internal.engine;
 
-import dev.bobbin.internal.queue.Bookmark;
 import dev.bobbin.internal.queue.Place;
 import dev.bobbin.internal.queue.TaskQueue;
 import java.util.Objects;
-import java.util.function.Predicate;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,18 +23,14 @@ final class Lanes {
   /** Small, as one task that stays aside for long keeps its whole chunk. */
   private static final int ASIDE_CHUNK_SLOTS = 64;
 
-  /** How often one worker may pass over a lane before it looks there first. */
-  private static final int MOST_PASSES = 64;
-
-  /** Keeps a key with a long, old line from holding up the tasks of other keys for long. */
-  private static final int MOST_AHEAD_IN_A_ROW = 8;
-
   /** This also initialises the enum, whose first use may otherwise find no heap or stack. */
   private static final Lane[] ALL = Lane.values();
 
   final TaskQueue normal = new TaskQueue(CHUNK_SLOTS);
 
-  private volatile @Nullable Sides sides;
+  final AtomicLong cancelledReservations = new AtomicLong();
+
+  volatile @Nullable Sides sides;
 
   /** Racing writers only make a sweep come a little early or late. */
   private volatile long removalsAtNextSweep;
@@ -42,8 +38,9 @@ final class Lanes {
   // Written under this object's monitor.
   private volatile boolean paused;
   private volatile boolean closed;
+  private @Nullable LongSupplier stamper;
 
-  private record Sides(TaskQueue high, TaskQueue ahead, TaskQueue low, TaskQueue aside) {}
+  record Sides(TaskQueue high, TaskQueue ahead, TaskQueue low, TaskQueue aside) {}
 
   boolean hasSides() {
     return sides != null;
@@ -65,6 +62,7 @@ final class Lanes {
   private TaskQueue newSide(int chunkSlots) {
     TaskQueue side = new TaskQueue(chunkSlots);
     side.screen();
+    side.stampWith(stamper);
     side.holdBack(paused);
     if (closed) {
       side.close();
@@ -105,6 +103,7 @@ final class Lanes {
     } finally {
       if (ownPosition < 0) {
         normal.cancelReservation();
+        cancelledReservations.incrementAndGet();
       }
     }
     return ownPosition < 0 ? TaskQueue.CLOSED : position;
@@ -115,7 +114,7 @@ final class Lanes {
     return normal.hasWork() || sidesHaveWork();
   }
 
-  private boolean sidesHaveWork() {
+  boolean sidesHaveWork() {
     Sides open = sides;
     return open != null && (open.high.hasWork() || open.ahead.hasWork() || open.low.hasWork());
   }
@@ -174,6 +173,16 @@ final class Lanes {
     }
   }
 
+  synchronized void stampWith(@Nullable LongSupplier time) {
+    stamper = time;
+    for (Lane lane : ALL) {
+      TaskQueue queue = queueOf(lane);
+      if (queue != null) {
+        queue.stampWith(time);
+      }
+    }
+  }
+
   synchronized void close() {
     closed = true;
     normal.close();
@@ -199,70 +208,6 @@ final class Lanes {
         open.low.sweep();
         open.aside.sweep();
       }
-    }
-  }
-
-  /** One worker's way of taking from the lanes. */
-  final class Reader {
-    private final Bookmark inHigh;
-    private final Bookmark inAhead;
-    private final Bookmark inNormal;
-    private final Bookmark inLow;
-
-    private int normalPassed;
-    private int lowPassed;
-    private int aheadInARow;
-
-    /** The test is put to each task once the side lanes are open. */
-    Reader(Predicate<Object> mayTake) {
-      // In this order, the next one's padding follows the one that is used most.
-      inHigh = new Bookmark(mayTake);
-      inAhead = new Bookmark(mayTake);
-      inNormal = new Bookmark(mayTake);
-      inLow = new Bookmark(mayTake);
-    }
-
-    /** Returns what {@link TaskQueue#poll} does. */
-    @Nullable Runnable poll() {
-      Sides open = sides;
-      return open == null ? normal.poll(inNormal) : pollByPriority(open);
-    }
-
-    boolean hasWork() {
-      return normal.hasWork(inNormal) || sidesHaveWork();
-    }
-
-    private @Nullable Runnable pollByPriority(Sides open) {
-      Runnable task = ++lowPassed > MOST_PASSES ? pollLow(open) : null;
-      if (task == null && ++normalPassed > MOST_PASSES) {
-        task = pollNormal(open);
-      }
-      if (task == null) {
-        task = open.high.poll(inHigh);
-      }
-      if (task == null) {
-        task = pollNormal(open);
-      }
-      return task == null ? pollLow(open) : task;
-    }
-
-    private @Nullable Runnable pollNormal(Sides open) {
-      normalPassed = 0;
-      Runnable task = null;
-      if (aheadInARow == MOST_AHEAD_IN_A_ROW) {
-        aheadInARow = 0;
-        task = normal.poll(inNormal);
-      }
-      if (task == null) {
-        task = open.ahead.poll(inAhead);
-        aheadInARow = task == null ? 0 : aheadInARow + 1;
-      }
-      return task == null ? normal.poll(inNormal) : task;
-    }
-
-    private @Nullable Runnable pollLow(Sides open) {
-      lowPassed = 0;
-      return open.low.poll(inLow);
     }
   }
 }

@@ -17,6 +17,9 @@ final class Ledger {
 
   private final PaddedLong returns = new PaddedLong();
 
+  /** Slots that were filled, and stand for no new task. */
+  private final PaddedLong notAccepted = new PaddedLong();
+
   /** A past value of {@link #departed()}, which keeps submitters off the workers' cache lines. */
   private final PaddedLong departedHint = new PaddedLong();
 
@@ -33,6 +36,21 @@ final class Ledger {
   /** Call this when a task has its new slot, before it counts as gone from where it was. */
   void countReturn() {
     returns.addAndGet(1);
+  }
+
+  /** Call this before a task gets a slot in place of another, and undo it if it gets none. */
+  void countMoves(int tasks) {
+    notAccepted.addAndGet(tasks);
+  }
+
+  /** Call this for a task that was appended, and then refused after all. */
+  void countWithdrawal() {
+    notAccepted.addAndGet(1);
+  }
+
+  long accepted() {
+    long appended = lanes.normal.appended() + lanes.cameBack();
+    return appended - notAccepted.get() - lanes.cancelledReservations.get();
   }
 
   long completed() {

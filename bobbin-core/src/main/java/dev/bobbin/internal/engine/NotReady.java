@@ -18,7 +18,7 @@ public final class NotReady {
   NotReady() {}
 
   /** While tasks come and go, it errs low. */
-  long count() {
+  public long count() {
     return Math.max(0, added() - takenOff());
   }
 

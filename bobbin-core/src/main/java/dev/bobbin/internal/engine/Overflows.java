@@ -5,6 +5,7 @@ import dev.bobbin.internal.futures.NestedRuns;
 import dev.bobbin.internal.support.Headroom;
 import dev.bobbin.internal.workers.Crew;
 import dev.bobbin.internal.workers.Limits;
+import dev.bobbin.internal.workers.Watcher;
 import java.time.Duration;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.function.BiConsumer;
@@ -39,7 +40,7 @@ public final class Overflows {
     if (!Futures.isDroppable(task)) {
       throw refusal("Discarding a CompletableFuture stage would leave it incomplete for ever.");
     }
-    Futures.drop(task, engine.reporter);
+    engine.drop(task);
   }
 
   public void discardOldest(Runnable task) {
@@ -98,16 +99,22 @@ public final class Overflows {
     if (task instanceof Routed routed) {
       routed.claimTurn();
     }
-    runNested(task);
+    engine.tellRefused(task);
+    runNested(task, Watcher.UNKNOWN);
   }
 
   /** Runs a task inside the one that the calling worker is running. */
-  public void runNested(Runnable task) {
+  public void runNested(Runnable task, long queuedAt) {
     Throwable thrown = null;
     nestedRuns.enter(task);
     try {
       crew.interruptIfStopping();
-      task.run();
+      Watcher watcher = crew.watcher();
+      if (watcher == null) {
+        task.run();
+      } else {
+        watcher.run(task, queuedAt);
+      }
     } catch (Throwable failure) {
       // The outer task only submitted it, and must not fail with it.
       thrown = failure;

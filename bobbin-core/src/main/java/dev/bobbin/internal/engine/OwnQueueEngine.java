@@ -94,6 +94,18 @@ public final class OwnQueueEngine extends Engine {
 
   /** Whatever this throws, it has not queued the task, or has taken it back. */
   boolean admit(Runnable task, long places) {
+    boolean accepted = enqueue(task, places);
+    try {
+      if (accepted) {
+        tellAccepted(task);
+      }
+    } catch (StackOverflowError overflow) {
+      // The task is in, and its submitter must learn of that.
+    }
+    return accepted;
+  }
+
+  private boolean enqueue(Runnable task, long places) {
     if (crew.refusesCaller()) {
       return false;
     }
@@ -177,13 +189,23 @@ public final class OwnQueueEngine extends Engine {
    * younger. Returns false if the queue is closed.
    *
    * @param age what {@link #append} returned when the task was accepted
+   * @param isMove whether it has a slot, and so is not here for a new attempt
    */
-  public boolean bringBack(Runnable task, Lane lane, Place place, long age) {
-    long position =
-        lane == Lane.NORMAL && !tasks.hasTaskBefore(age)
-            ? lanes.open(Lane.AHEAD).offer(task, NO_BOUND, place)
-            : append(task, lane, place, NO_BOUND);
-    ledger.countReturn();
+  public boolean bringBack(Runnable task, Lane lane, Place place, long age, boolean isMove) {
+    long position = TaskQueue.CLOSED;
+    ledger.countMoves(isMove ? 1 : 0);
+    try {
+      position =
+          lane == Lane.NORMAL && !tasks.hasTaskBefore(age)
+              ? lanes.open(Lane.AHEAD).offer(task, NO_BOUND, place)
+              : append(task, lane, place, NO_BOUND);
+    } finally {
+      if (position >= 0) {
+        ledger.countReturn();
+      } else if (isMove) {
+        ledger.countMoves(-1);
+      }
+    }
     return position >= 0;
   }
 
@@ -313,6 +335,16 @@ public final class OwnQueueEngine extends Engine {
   }
 
   @Override
+  public long acceptedCount() {
+    return ledger.accepted();
+  }
+
+  @Override
+  void stampTasks(boolean stamp) {
+    lanes.stampWith(stamp ? System::nanoTime : null);
+  }
+
+  @Override
   public long completedCount() {
     return ledger.completed();
   }
@@ -404,7 +436,11 @@ public final class OwnQueueEngine extends Engine {
   @Override
   boolean withdraw(Runnable task) {
     Routed routed = asRouted(task);
-    return routed == null ? withdraw(task, Lane.NORMAL) : routed.withdraw();
+    boolean withdrawn = routed == null ? withdraw(task, Lane.NORMAL) : routed.withdraw();
+    if (withdrawn) {
+      ledger.countWithdrawal();
+    }
+    return withdrawn;
   }
 
   /** Removes a task from a lane, with no need of the heap. */
@@ -423,6 +459,13 @@ public final class OwnQueueEngine extends Engine {
   boolean remove(Runnable task, Place found) {
     Routed routed = asRouted(task);
     return routed == null ? removeAt(found) : routed.takeOut(found);
+  }
+
+  /** Undoes an {@link #append} of a task that nobody else can take. */
+  public void takeBack(Place place) {
+    place.remove();
+    ledger.countWithdrawal();
+    announceMove();
   }
 
   /** Empties a slot, unless another thread got there first. */

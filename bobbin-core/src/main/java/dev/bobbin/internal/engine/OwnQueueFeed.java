@@ -30,7 +30,7 @@ final class OwnQueueFeed implements Feed {
   private final OwnQueueEngine engine;
   private final Crew crew;
   private final Lanes tasks;
-  private final Lanes.Reader reader;
+  private final LaneReader reader;
   private final IdleWorkers idle;
   private final Turnstile turnstile;
   private final Tally.Hand completions;
@@ -47,7 +47,7 @@ final class OwnQueueFeed implements Feed {
     this.engine = engine;
     this.crew = engine.crew;
     this.tasks = engine.lanes;
-    this.reader = tasks.new Reader(engine::isReadyOrStepsAside);
+    this.reader = new LaneReader(tasks, engine::isReadyOrStepsAside);
     this.idle = engine.idle;
     this.turnstile = engine.turnstile;
     this.completions = engine.ledger.newCompletionCounter();
@@ -81,6 +81,13 @@ final class OwnQueueFeed implements Feed {
       idle.wakeUnlessSearching(1);
     }
     return null;
+  }
+
+  @Override
+  public long queuedAt(Runnable task) {
+    Routed routed = engine.asRouted(task);
+    long earlier = routed == null ? 0 : routed.takeFirstStamp();
+    return earlier == 0 ? reader.stamp() : earlier;
   }
 
   @Override
@@ -151,7 +158,7 @@ final class OwnQueueFeed implements Feed {
           passSearchOn();
           return task;
         }
-        if (task != null || engine.spinner.spinUntil(Lanes.Reader::hasWork, reader)) {
+        if (task != null || engine.spinner.spinUntil(LaneReader::hasWork, reader)) {
           continue;
         }
       }
@@ -175,7 +182,8 @@ final class OwnQueueFeed implements Feed {
 
   /** Must come before the task, which may block for ever. */
   private void passSearchOn() {
-    // Pairs with step 2 of OwnQueueEngine.admit(): a submitter that saw this worker searching woke
+    // Pairs with step 2 of OwnQueueEngine.enqueue(): a submitter that saw this worker searching
+    // woke
     // nobody, so the queue is read after the search has ended.
     if (idle.endSearch() && reader.hasWork()) {
       // If the busy workers complete next to nothing, tasks block: wake one for each, not one by
@@ -192,7 +200,8 @@ final class OwnQueueFeed implements Feed {
       sleeper.thread = Thread.currentThread();
     }
     completions.returnLane();
-    // Pairs with step 2 of OwnQueueEngine.admit(), as in passSearchOn(). The sleeper woken here is
+    // Pairs with step 2 of OwnQueueEngine.enqueue(), as in passSearchOn(). The sleeper woken here
+    // is
     // usually this one, being on top.
     if (idle.lieDown(sleeper) && reader.hasWork()) {
       idle.wakeUnlessSearching(1);

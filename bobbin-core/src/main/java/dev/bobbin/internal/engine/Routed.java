@@ -18,6 +18,9 @@ public interface Routed extends Runnable {
   /** Returns whether it may start. If not, it moves to {@link Lane#ASIDE}, unless that fails. */
   boolean isReadyOrStepsAside();
 
+  /** Returns, once, the stamp that it had before it stepped aside. Else 0. */
+  long takeFirstStamp();
+
   /** Removes it, from where it was found or has moved to since. False if it is in no lane. */
   boolean takeOut(Place found);
 

@@ -7,6 +7,7 @@ import dev.bobbin.internal.workers.Feed;
 import dev.bobbin.internal.workers.Hooks;
 import dev.bobbin.internal.workers.Limits;
 import dev.bobbin.internal.workers.StartFailure;
+import dev.bobbin.internal.workers.Watcher;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -15,6 +16,7 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.IntPredicate;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -36,6 +38,8 @@ public final class UserQueueEngine extends Engine {
   /** The feeds of the live workers. Its monitor also guards {@link #completedByFormerWorkers}. */
   private final Set<UserQueueFeed> feeds = new HashSet<>();
 
+  private final LongAdder accepted = new LongAdder();
+  private volatile @Nullable Arrivals arrivals;
   private long completedByFormerWorkers;
 
   public UserQueueEngine(
@@ -55,6 +59,22 @@ public final class UserQueueEngine extends Engine {
   }
 
   private boolean admit(Runnable task) {
+    return booked(task, enqueue(task));
+  }
+
+  private boolean booked(Runnable task, boolean isAccepted) {
+    try {
+      if (isAccepted) {
+        accepted.increment();
+        tellAccepted(task);
+      }
+    } catch (StackOverflowError | OutOfMemoryError noRoom) {
+      // The task is in, and its submitter must learn of that.
+    }
+    return isAccepted;
+  }
+
+  private boolean enqueue(Runnable task) {
     if (crew.refusesCaller()) {
       return false;
     }
@@ -62,9 +82,11 @@ public final class UserQueueEngine extends Engine {
         && startWith(task, threads -> threads < crew.limits().core())) {
       return true;
     }
+    noteArrival(task);
     if (queue.offer(task)) {
       return keep(task);
     }
+    forgetArrival(task);
     return crew.size() < crew.limits().max()
         && startWith(task, threads -> threads < crew.limits().max());
   }
@@ -109,9 +131,11 @@ public final class UserQueueEngine extends Engine {
       if (left <= 0 || crew.isShutdown()) {
         return false;
       }
+      noteArrival(task);
       if (queue.offer(task, Math.min(left, RECHECK_NANOS), TimeUnit.NANOSECONDS)) {
-        return keep(task);
+        return booked(task, keep(task));
       }
+      forgetArrival(task);
     }
     return true;
   }
@@ -169,6 +193,35 @@ public final class UserQueueEngine extends Engine {
     }
   }
 
+  @Override
+  public long acceptedCount() {
+    return accepted.sum();
+  }
+
+  @Override
+  void stampTasks(boolean stamp) {
+    arrivals = stamp ? new Arrivals(queue) : null;
+  }
+
+  private void noteArrival(Runnable task) {
+    Arrivals noted = arrivals;
+    if (noted != null) {
+      noted.add(task);
+    }
+  }
+
+  private void forgetArrival(Runnable task) {
+    Arrivals noted = arrivals;
+    if (noted != null) {
+      noted.takeNewest(task);
+    }
+  }
+
+  long queuedAt(Runnable task) {
+    Arrivals noted = arrivals;
+    return noted == null ? Watcher.UNKNOWN : noted.takeOldest(task);
+  }
+
   void enlist(UserQueueFeed feed) {
     synchronized (feeds) {
       feeds.add(feed);
@@ -190,7 +243,7 @@ public final class UserQueueEngine extends Engine {
       Runnable evicted = spareStages ? removeOldestDroppable() : queue.poll();
       if (evicted != null) {
         evictions.incrementAndGet();
-        Futures.drop(evicted, reporter);
+        drop(evicted);
       }
       // Not offer(): the place that was freed is this task's, whoever is blocked.
       if (admit(task)) {

@@ -99,6 +99,11 @@ final class UserQueueFeed implements Feed {
   }
 
   @Override
+  public long queuedAt(Runnable task) {
+    return engine.queuedAt(task);
+  }
+
+  @Override
   public void taskEnded() {
     completed.setOpaque(completed.getPlain() + 1);
   }

@@ -6,7 +6,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A body inside its pool's {@link Surroundings}. Making one captures the caller's context. */
-abstract class Enclosed {
+abstract class Enclosed implements Wrapper {
   private final FutureScope scope;
   private final @Nullable Supplier<? extends AutoCloseable> snapshot;
   private final @Nullable TaskFuture<?> owner;
@@ -54,7 +54,11 @@ abstract class Enclosed {
     if (owner == null || !(owner.isDone() || owner.triesAgain(failure))) {
       report(failure);
     }
-    return owner == null && scope.hasFailureHandler();
+    boolean goesNoFurther = owner == null && scope.hasFailureHandler();
+    if (goesNoFurther) {
+      scope.counts.failed.incrementAndGet();
+    }
+    return goesNoFurther;
   }
 
   final void cleanUp(@Nullable AutoCloseable restored) {
@@ -88,6 +92,11 @@ abstract class Enclosed {
     }
 
     @Override
+    public Object wrapped() {
+      return body;
+    }
+
+    @Override
     public void run() {
       AutoCloseable restored = null;
       try {
@@ -110,6 +119,11 @@ abstract class Enclosed {
     OfCallable(FutureScope scope, TaskFuture<T> owner, Callable<T> body) {
       super(scope, owner);
       this.body = body;
+    }
+
+    @Override
+    public Object wrapped() {
+      return body;
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.bobbin.internal.futures;
 
+import dev.bobbin.internal.support.Counts;
 import dev.bobbin.internal.support.Reporter;
 import dev.bobbin.internal.support.Spinner;
 import java.util.function.Consumer;
@@ -19,6 +20,7 @@ public class FutureScope {
 
   public final NestedRuns nestedRuns;
   public final Reporter reporter;
+  public final Counts counts;
 
   final Spinner spinner;
   final UnreadFailures unread;
@@ -26,9 +28,11 @@ public class FutureScope {
   final boolean encloses;
   final WorkerWaits workerWaits;
 
-  public FutureScope(Reporter reporter, Surroundings surroundings, WorkerWaits workerWaits) {
+  public FutureScope(
+      Reporter reporter, Counts counts, Surroundings surroundings, WorkerWaits workerWaits) {
     this.nestedRuns = new NestedRuns();
     this.reporter = reporter;
+    this.counts = counts;
     this.spinner = new Spinner();
     this.unread = new UnreadFailures(reporter);
     this.surroundings = surroundings;
@@ -40,6 +44,7 @@ public class FutureScope {
   protected FutureScope(FutureScope pool) {
     this.nestedRuns = pool.nestedRuns;
     this.reporter = pool.reporter;
+    this.counts = pool.counts;
     this.spinner = pool.spinner;
     this.unread = pool.unread;
     this.surroundings = pool.surroundings;

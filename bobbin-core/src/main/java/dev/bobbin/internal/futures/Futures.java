@@ -15,7 +15,9 @@ public final class Futures {
   /** Tells those who wait on a task that it will never run. Never throws. */
   public static void drop(@Nullable Runnable task, Reporter reporter) {
     try {
-      if (task != null && asSubmitted(task) instanceof Future<?> future) {
+      if (task instanceof TaskFuture<?> own) {
+        own.drop();
+      } else if (task != null && asSubmitted(task) instanceof Future<?> future) {
         future.cancel(false);
       }
     } catch (Throwable failure) {

@@ -11,6 +11,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.RunnableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,7 +30,8 @@ import org.jspecify.annotations.Nullable;
  * <p>A timeout goes the way of {@code cancel(true)}, and ends as FAILED. A task that repeats or
  * retries goes from its thread back to null.
  */
-public class TaskFuture<T extends @Nullable Object> extends Awaitable implements RunnableFuture<T> {
+public class TaskFuture<T extends @Nullable Object> extends Awaitable
+    implements RunnableFuture<T>, Wrapper {
   private static final VarHandle STATE =
       Handles.field(MethodHandles.lookup(), "state", Object.class);
 
@@ -135,6 +137,17 @@ public class TaskFuture<T extends @Nullable Object> extends Awaitable implements
     return this;
   }
 
+  @Override
+  public final @Nullable Object wrapped() {
+    Object body = callable;
+    return body == null ? runnable : body;
+  }
+
+  /** Whether the pool's statistics know of it. */
+  protected boolean isCounted() {
+    return true;
+  }
+
   /** See {@link Futures#isDroppable}. */
   public boolean isDroppable() {
     return true;
@@ -169,6 +182,9 @@ public class TaskFuture<T extends @Nullable Object> extends Awaitable implements
     callable = null;
     runnable = null;
     if (STATE.compareAndSet(this, (Object) runner, (Object) end)) {
+      if (end.kind == Kind.FAILED) {
+        scope.counts.failed.incrementAndGet();
+      }
       announce();
       return true;
     }
@@ -182,15 +198,22 @@ public class TaskFuture<T extends @Nullable Object> extends Awaitable implements
 
   @Override
   public final boolean cancel(boolean mayInterruptIfRunning) {
-    return impose(mayInterruptIfRunning ? End.INTERRUPTING : End.CANCELLED, End.CANCELLED, null);
+    End ifRunning = mayInterruptIfRunning ? End.INTERRUPTING : End.CANCELLED;
+    return impose(ifRunning, End.CANCELLED, isCounted() ? scope.counts.cancelled : null, null);
+  }
+
+  /** Cancels it on the pool's behalf, which counts that by itself. */
+  final void drop() {
+    impose(End.CANCELLED, End.CANCELLED, null, null);
   }
 
   /**
    * Fails the task, unless it has ended, and interrupts its body if that is running.
    *
+   * @param count is raised if this is what ends the task
    * @param beforeReaders is run whatever happens, and before any reader is told
    */
-  protected final void failFromOutside(Throwable cause, Runnable beforeReaders) {
+  protected final void failFromOutside(Throwable cause, AtomicLong count, Runnable beforeReaders) {
     UnreadFailures.Failure watched;
     End ifRunning;
     End end;
@@ -202,7 +225,7 @@ public class TaskFuture<T extends @Nullable Object> extends Awaitable implements
       beforeReaders.run();
       throw heapFull;
     }
-    if (!impose(ifRunning, end, beforeReaders)) {
+    if (!impose(ifRunning, end, count, beforeReaders)) {
       beforeReaders.run();
       if (watched != null) {
         watched.read();
@@ -210,7 +233,8 @@ public class TaskFuture<T extends @Nullable Object> extends Awaitable implements
     }
   }
 
-  private boolean impose(End ifRunning, End end, @Nullable Runnable beforeReaders) {
+  private boolean impose(
+      End ifRunning, End end, @Nullable AtomicLong count, @Nullable Runnable beforeReaders) {
     Object body = callable;
     Object before;
     End first;
@@ -225,6 +249,9 @@ public class TaskFuture<T extends @Nullable Object> extends Awaitable implements
     runnable = null;
     outcome = null;
     try {
+      if (count != null) {
+        count.incrementAndGet();
+      }
       if (first.interrupting && before instanceof Thread runner) {
         scope.nestedRuns.interrupt(runner, this);
       }

@@ -22,6 +22,11 @@ public final class Bookmark extends Padding {
     this.mayTake = mayTake;
   }
 
+  /** Returns the time that was noted with the task last taken, or 0. */
+  public long stamp() {
+    return chunk == null ? 0 : chunk.stampOf(slot - 1);
+  }
+
   long position() {
     return chunk == null ? 0 : chunk.base + slot;
   }

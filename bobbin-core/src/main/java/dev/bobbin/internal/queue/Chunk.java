@@ -10,6 +10,10 @@ final class Chunk {
   private static final VarHandle SLOTS = MethodHandles.arrayElementVarHandle(Object[].class);
   private static final VarHandle NEXT = Handles.field(MethodHandles.lookup(), "next", Chunk.class);
 
+  private static final VarHandle STAMPS =
+      Handles.field(MethodHandles.lookup(), "stamps", long[].class);
+  private static final VarHandle STAMP = MethodHandles.arrayElementVarHandle(long[].class);
+
   /** The position in the queue of the first slot. */
   final long base;
 
@@ -23,6 +27,9 @@ final class Chunk {
    * Not {@code Runnable[]}: a checked store would read the task, on a line a worker may be writing.
    */
   private final @Nullable Object[] slots;
+
+  /** When each slot was filled, or 0. Null unless the queue stamps its tasks. */
+  private volatile long @Nullable [] stamps;
 
   private volatile boolean mayHaveRemovals;
 
@@ -56,6 +63,19 @@ final class Chunk {
   boolean remove(int slot, Object task) {
     expectRemoval();
     return SLOTS.compareAndSet(slots, slot, task, (Object) Mark.REMOVED);
+  }
+
+  /** Follows the filling of the slot. A taker that is quicker finds no stamp. */
+  void stamp(int slot, long time) {
+    if (stamps == null) {
+      STAMPS.compareAndSet(this, (long[]) null, new long[slots.length]);
+    }
+    STAMP.setVolatile(stamps, slot, time);
+  }
+
+  long stampOf(int slot) {
+    long[] all = stamps;
+    return all == null ? 0 : (long) STAMP.getVolatile(all, slot);
   }
 
   private void expectRemoval() {

@@ -38,6 +38,18 @@ public final class Place {
     return other.offer(task, Long.MAX_VALUE, this) >= 0 && from.remove(fromSlot, task);
   }
 
+  /** Returns the time that was noted with the task, or 0. */
+  public long stamp() {
+    Chunk at = chunk;
+    return at == null ? 0 : at.stampOf(slot);
+  }
+
+  void stampIfBlank(long time) {
+    if (stamp() == 0) {
+      Objects.requireNonNull(chunk).stamp(slot, time);
+    }
+  }
+
   /** Lets go of the slot, which would keep its whole chunk alive. */
   public void clear() {
     queue = null;

@@ -4,6 +4,7 @@ import dev.bobbin.internal.support.Handles;
 import dev.bobbin.internal.support.PaddedLong;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,6 +51,7 @@ public final class TaskQueue {
   private final PaddedLong removed = new PaddedLong();
   private volatile Chunk head;
   private volatile Chunk tail;
+  private volatile @Nullable LongSupplier stamper;
   private volatile boolean heldBack;
   private volatile boolean screens;
 
@@ -99,7 +101,8 @@ public final class TaskQueue {
           }
           try {
             tailHint.setOpaque(task == Mark.CLOSED ? position : position + 1);
-          } catch (StackOverflowError overflow) {
+            stamp(chunk, slot, task);
+          } catch (StackOverflowError | OutOfMemoryError noRoom) {
             // The task is in, and its submitter must learn of that. The hint may lag.
           }
           return position;
@@ -113,6 +116,24 @@ public final class TaskQueue {
         }
       }
       advanceTail(chunk);
+    }
+  }
+
+  private void stamp(Chunk chunk, int slot, Object task) {
+    LongSupplier time = stamper;
+    if (time != null && task != Mark.REMOVED) {
+      chunk.stamp(slot, time.getAsLong());
+    }
+  }
+
+  /** Notes a time with each task, or no longer. The tasks that are here count as just come. */
+  public void stampWith(@Nullable LongSupplier time) {
+    stamper = time;
+    if (time != null) {
+      long now = time.getAsLong();
+      for (Walk walk = walk(0); walk.next() != null; ) {
+        walk.place().stampIfBlank(now);
+      }
     }
   }
 

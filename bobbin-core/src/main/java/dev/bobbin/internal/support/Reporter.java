@@ -1,7 +1,9 @@
 package dev.bobbin.internal.support;
 
 import java.lang.System.Logger.Level;
+import java.util.List;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Speaks for one pool: its errors and log lines all begin with the pool's name. */
@@ -26,6 +28,11 @@ public final class Reporter {
       }
     }
     return quoted.append('"').toString();
+  }
+
+  /** Returns a stack as it is usually printed, each frame on a new line. */
+  public static String lines(List<StackTraceElement> stack) {
+    return stack.stream().map(frame -> "\n\tat " + frame).collect(Collectors.joining());
   }
 
   /** Completes a sentence whose subject is the pool. */

@@ -1,5 +1,6 @@
 package dev.bobbin.internal.timers;
 
+import dev.bobbin.internal.futures.Wrapper;
 import org.jspecify.annotations.Nullable;
 
 /** A timer that puts itself back when a run has ended, so that two runs can never overlap. */
@@ -10,21 +11,23 @@ public final class PeriodicTimer extends Timer<@Nullable Void> {
   public PeriodicTimer(Timers timers, Runnable body, long deadline, long period, Cadence cadence) {
     super(
         timers,
-        timers.options.continueAfterFailure() ? surviving(timers, body) : body,
+        timers.options.continueAfterFailure() ? new Surviving(timers, body) : body,
         null,
         deadline);
     this.period = period;
     this.cadence = cadence;
   }
 
-  private static Runnable surviving(Timers timers, Runnable body) {
-    return () -> {
+  private record Surviving(Timers timers, Runnable wrapped) implements Runnable, Wrapper {
+    @Override
+    public void run() {
       try {
-        body.run();
+        wrapped.run();
       } catch (Throwable failure) {
+        timers.counts.failed.incrementAndGet();
         timers.report(failure);
       }
-    };
+    }
   }
 
   @Override

@@ -107,6 +107,12 @@ public class Timer<T extends @Nullable Object> extends TaskFuture<T>
     timers().forget(this);
   }
 
+  /** A timer counts once it is due. */
+  @Override
+  protected final boolean isCounted() {
+    return page == null;
+  }
+
   @Override
   public boolean isPeriodic() {
     return false;

@@ -52,6 +52,7 @@ public final class Crew {
   private volatile RunState state = RunState.RUNNING;
   private volatile Limits limits;
   private volatile ThreadFactory threadFactory;
+  private volatile @Nullable Watcher watcher;
 
   public Crew(
       Backlog backlog, Limits limits, ThreadFactory threadFactory, Hooks hooks, Reporter reporter) {
@@ -125,6 +126,14 @@ public final class Crew {
 
   public void setThreadFactory(ThreadFactory threadFactory) {
     this.threadFactory = threadFactory;
+  }
+
+  public @Nullable Watcher watcher() {
+    return watcher;
+  }
+
+  public void setWatcher(@Nullable Watcher watcher) {
+    this.watcher = watcher;
   }
 
   public Limits limits() {

@@ -7,6 +7,9 @@ public interface Feed {
   /** Waits for a task. Returns null when the worker has retired or the pool has no more for it. */
   @Nullable Runnable next();
 
+  /** Returns when the task just taken was queued, or {@link Watcher#UNKNOWN}. */
+  long queuedAt(Runnable task);
+
   /** Records that the worker is done with its task. */
   void taskEnded();
 

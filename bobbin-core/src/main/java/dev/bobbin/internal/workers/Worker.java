@@ -1,6 +1,5 @@
 package dev.bobbin.internal.workers;
 
-import dev.bobbin.internal.futures.Futures;
 import dev.bobbin.internal.support.Reporter;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
@@ -14,6 +13,7 @@ public final class Worker implements Runnable {
   private final Crew crew;
   private final Hooks hooks;
   private final Reporter reporter;
+  private final Backlog backlog;
   private final Feed feed;
   private final CurrentTask current = new CurrentTask();
   private @Nullable Runnable firstTask;
@@ -27,6 +27,7 @@ public final class Worker implements Runnable {
     this.hooks = hooks;
     this.reporter = reporter;
     this.firstTask = firstTask;
+    this.backlog = backlog;
     this.feed = backlog.openFeed();
   }
 
@@ -45,6 +46,10 @@ public final class Worker implements Runnable {
       return;
     }
     try {
+      Watcher watcher = crew.watcher();
+      if (watcher != null) {
+        watcher.threadStarted();
+      }
       boolean employed = true;
       while (employed) {
         employed = runNextTask();
@@ -53,6 +58,10 @@ public final class Worker implements Runnable {
       crew.dismiss(this);
       // An interrupt that was meant for a task must not reach the terminated() hook.
       Thread.interrupted();
+      Watcher watcher = crew.watcher();
+      if (watcher != null) {
+        watcher.threadEnded();
+      }
       tryTerminate();
     }
   }
@@ -103,18 +112,31 @@ public final class Worker implements Runnable {
     return true;
   }
 
+  private long queuedAt(Runnable task) {
+    try {
+      return feed.queuedAt(task);
+    } catch (OutOfMemoryError heapFull) {
+      return Watcher.UNKNOWN;
+    }
+  }
+
   private void runBetweenHooks(Runnable task) {
     try {
       hooks.beforeExecute(Thread.currentThread(), task);
     } catch (Throwable veto) {
       reporter.uncaught(veto);
-      Futures.drop(task, reporter);
+      backlog.drop(task);
       return;
     }
     Throwable failure = null;
     current.set(task);
     try {
-      task.run();
+      Watcher watcher = crew.watcher();
+      if (watcher == null) {
+        task.run();
+      } else {
+        watcher.run(task, queuedAt(task));
+      }
     } catch (Throwable thrown) {
       failure = thrown;
     }

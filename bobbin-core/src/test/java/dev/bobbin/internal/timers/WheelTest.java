@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.bobbin.internal.engine.OwnQueueEngine;
 import dev.bobbin.internal.futures.FutureScope;
 import dev.bobbin.internal.futures.Surroundings;
+import dev.bobbin.internal.support.Counts;
 import dev.bobbin.internal.support.Reporter;
 import dev.bobbin.internal.workers.Limits;
 import java.util.ArrayList;
@@ -112,6 +113,6 @@ class WheelTest {
         "wheel",
         engine,
         TimerOptions.DEFAULTS,
-        new FutureScope(reporter, Surroundings.NONE, future -> false));
+        new FutureScope(reporter, new Counts(), Surroundings.NONE, future -> false));
   }
 }

@@ -1,0 +1,19 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.bobbin</groupId>
+    <artifactId>bobbin-parent</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+  </parent>
+  <artifactId>bobbin-console</artifactId>
+  <description>A live web page for pools.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.bobbin</groupId>
+      <artifactId>bobbin-core</artifactId>
+    </dependency>
+  </dependencies>
+</project>

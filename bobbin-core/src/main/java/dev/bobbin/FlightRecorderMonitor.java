@@ -1,0 +1,48 @@
+package dev.bobbin;
+
+import dev.bobbin.internal.futures.Wrapper;
+import dev.bobbin.internal.insight.FlightEvents;
+import dev.bobbin.internal.support.Durations;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** See {@link PoolMonitor#flightRecorder}. */
+@SuppressWarnings("ThreadLocalUsage") // Two monitors on one pool must not share it.
+final class FlightRecorderMonitor implements PoolMonitor {
+  /** What each thread is running, innermost first, as a future lets go of its body when it ends. */
+  private final ThreadLocal<Deque<Object>> bodies = ThreadLocal.withInitial(ArrayDeque::new);
+
+  private final long slowRunNanos;
+  private final long longWaitNanos;
+
+  FlightRecorderMonitor(Duration slowRun, Duration longWait) {
+    slowRunNanos = Durations.positiveNanos("slowRun", slowRun);
+    longWaitNanos = Durations.positiveNanos("longWait", longWait);
+    FlightEvents.register();
+  }
+
+  @Override
+  public void taskRefused(ThreadPool pool, Runnable task) {
+    FlightEvents.refusal(pool.name(), task, pool.engine);
+  }
+
+  @Override
+  public void taskStarted(ThreadPool pool, Runnable task, long waitNanos) {
+    bodies.get().push(Wrapper.innermost(task));
+    if (waitNanos >= longWaitNanos) {
+      FlightEvents.longWait(pool.name(), task, waitNanos);
+    }
+  }
+
+  @Override
+  public void taskEnded(
+      ThreadPool pool, Runnable task, long waitNanos, long runNanos, @Nullable Throwable failure) {
+    Object body = Objects.requireNonNullElse(bodies.get().poll(), task);
+    if (runNanos >= slowRunNanos) {
+      FlightEvents.slowTask(pool.name(), body, runNanos);
+    }
+  }
+}

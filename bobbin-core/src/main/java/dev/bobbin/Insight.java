@@ -1,0 +1,130 @@
+package dev.bobbin;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.bobbin.internal.engine.Engine;
+import dev.bobbin.internal.support.Counts;
+import dev.bobbin.internal.support.Throttle;
+import dev.bobbin.internal.workers.Crew;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/** All that one pool shows of itself: its figures, its monitors and its MBean. */
+final class Insight {
+  /** So that worker-2 comes before worker-10. */
+  private static final Comparator<WorkerInfo> BY_NAME =
+      Comparator.<WorkerInfo>comparingInt(worker -> worker.name().length())
+          .thenComparing(WorkerInfo::name);
+
+  private final ThreadPool pool;
+  private final Engine engine;
+  private final Throttle monitorFailures;
+
+  /**
+   * The engine's count can err low for a moment, and a counter that fell would look like a restart.
+   */
+  private final AtomicLong mostAccepted = new AtomicLong();
+
+  // Guarded by this object's monitor.
+  private final List<PoolMonitor> added = new ArrayList<>();
+  private final Map<Class<?>, Warning> warnings = new HashMap<>();
+  private PoolMonitor chosen = PoolMonitor.NONE;
+  private @Nullable PoolBean bean;
+  private boolean terminated;
+
+  Insight(ThreadPool pool, Engine engine) {
+    this.pool = pool;
+    this.engine = engine;
+    this.monitorFailures = new Throttle(engine.reporter(), System::nanoTime);
+  }
+
+  PoolStats stats() {
+    Crew crew = engine.crew();
+    Counts counts = engine.counts();
+    // Before the accepted ones, so that it does not exceed them.
+    long completed = engine.completedCount() + counts.helped.get();
+    int threads = crew.size();
+    return new PoolStats(
+        threads,
+        Math.min(threads, engine.activeCount()),
+        Math.max(threads, crew.largestSize()),
+        engine.queue().size(),
+        engine.capacity(),
+        mostAccepted.accumulateAndGet(Math.max(completed, engine.acceptedCount()), Math::max),
+        completed,
+        counts.failed.get(),
+        counts.refused.get(),
+        counts.dropped.get(),
+        counts.cancelled.get(),
+        counts.timedOut.get());
+  }
+
+  List<WorkerInfo> workers() {
+    return engine.crew().workers().entrySet().stream()
+        .map(
+            worker ->
+                new WorkerInfo(
+                    worker.getKey(),
+                    pool.futures.nestedRuns.tasksOf(worker.getKey()).stream()
+                        .findFirst()
+                        .orElse(worker.getValue().currentTask())))
+        .sorted(BY_NAME)
+        .toList();
+  }
+
+  synchronized PoolMonitor monitor() {
+    return chosen;
+  }
+
+  synchronized void setMonitor(PoolMonitor monitor) {
+    chosen = requireNonNull(monitor, "monitor is null. To have none, use PoolMonitor.NONE.");
+    rewire();
+  }
+
+  synchronized void addMonitor(PoolMonitor monitor) {
+    added.add(requireNonNull(monitor, "monitor is null"));
+    rewire();
+  }
+
+  synchronized void removeMonitor(PoolMonitor monitor) {
+    added.remove(monitor);
+    rewire();
+  }
+
+  /** Replaces an earlier warning of the same kind. */
+  synchronized void warn(Warning warning) {
+    Warning earlier = warnings.put(warning.getClass(), warning);
+    if (earlier != null) {
+      earlier.end();
+      added.remove(earlier);
+    }
+    addMonitor(warning);
+    warning.patrol();
+  }
+
+  private void rewire() {
+    PoolMonitor all = added.stream().reduce(chosen, PoolMonitor::andThen);
+    engine.watch(all.equals(PoolMonitor.NONE) ? null : new Monitoring(pool, all, monitorFailures));
+  }
+
+  synchronized void registerBean() {
+    if (bean == null && !terminated) {
+      bean = PoolBean.register(pool);
+    }
+  }
+
+  synchronized void terminated() {
+    terminated = true;
+    for (Warning warning : warnings.values()) {
+      warning.end();
+    }
+    if (bean != null) {
+      bean.unregister();
+    }
+  }
+}

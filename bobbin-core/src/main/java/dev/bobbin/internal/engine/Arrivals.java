@@ -1,0 +1,100 @@
+package dev.bobbin.internal.engine;
+
+import dev.bobbin.internal.workers.Watcher;
+import java.lang.ref.Reference;
+import java.lang.ref.ReferenceQueue;
+import java.lang.ref.WeakReference;
+import java.util.ArrayDeque;
+import java.util.Collection;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * When each task in a user's queue was put there. It is kept beside that queue, which must hold the
+ * very tasks. Anyone may take one out unseen, so the tasks are held weakly.
+ */
+final class Arrivals {
+  /** Far longer than a task takes from here into the queue, or from the queue to its start. */
+  private static final long IN_TRANSIT_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+  private final Collection<Runnable> queue;
+  private final ReferenceQueue<Runnable> collected = new ReferenceQueue<>();
+
+  /** One task may be queued several times. Guarded by this object's monitor. */
+  private final Map<Identity, Deque<Long>> times = new HashMap<>();
+
+  /** The tasks that are in the queue count as just come. */
+  Arrivals(Collection<Runnable> queue) {
+    this.queue = queue;
+    queue.forEach(this::add);
+  }
+
+  void add(Runnable task) {
+    long now = System.nanoTime();
+    if (append(task, now) > 1) {
+      // Outside the monitor, as the queue is the user's.
+      forgetRemoved(task, now, queue.size());
+    }
+  }
+
+  private synchronized int append(Runnable task, long now) {
+    for (Reference<?> gone; (gone = collected.poll()) != null; ) {
+      times.remove(gone);
+    }
+    Deque<Long> own =
+        times.computeIfAbsent(new Identity(task, collected), first -> new ArrayDeque<>(1));
+    own.addLast(now);
+    return own.size();
+  }
+
+  private synchronized void forgetRemoved(Runnable task, long now, int queued) {
+    Deque<Long> own = times.get(new Identity(task, null));
+    while (own != null && own.size() > queued + 1 && now - own.getFirst() > IN_TRANSIT_NANOS) {
+      own.removeFirst();
+    }
+  }
+
+  long takeOldest(Runnable task) {
+    return take(task, /* oldest= */ true);
+  }
+
+  void takeNewest(Runnable task) {
+    take(task, /* oldest= */ false);
+  }
+
+  private synchronized long take(Runnable task, boolean oldest) {
+    Identity identity = new Identity(task, null);
+    Deque<Long> own = times.get(identity);
+    if (own == null) {
+      return Watcher.UNKNOWN;
+    }
+    if (own.size() == 1) {
+      times.remove(identity);
+    }
+    return oldest ? own.removeFirst() : own.removeLast();
+  }
+
+  private static final class Identity extends WeakReference<Runnable> {
+    private final int hash;
+
+    Identity(Runnable task, @Nullable ReferenceQueue<Runnable> collected) {
+      super(task, collected);
+      hash = System.identityHashCode(task);
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+      Runnable task = get();
+      return other == this
+          || (task != null && other instanceof Identity same && same.refersTo(task));
+    }
+
+    @Override
+    public int hashCode() {
+      return hash;
+    }
+  }
+}

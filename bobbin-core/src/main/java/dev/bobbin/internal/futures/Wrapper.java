@@ -1,0 +1,35 @@
+package dev.bobbin.internal.futures;
+
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+
+/** Something of the pool's around what a user submitted. */
+public interface Wrapper {
+  /** Returns what is inside, or null once it has let go of that. */
+  @Nullable Object wrapped();
+
+  static Object innermost(Object task) {
+    Object inner = task instanceof Wrapper wrapper ? wrapper.wrapped() : null;
+    return inner == null ? task : innermost(inner);
+  }
+
+  /**
+   * A runnable with a result.
+   *
+   * @param <T> the type of the result
+   */
+  record WithResult<T extends @Nullable Object>(Runnable wrapped, @Nullable T result)
+      implements Callable<T>, Wrapper {
+    public WithResult {
+      Objects.requireNonNull(wrapped, "task is null");
+    }
+
+    @Override
+    @SuppressWarnings("NullAway") // The result is null only where T allows it.
+    public T call() {
+      wrapped.run();
+      return result;
+    }
+  }
+}

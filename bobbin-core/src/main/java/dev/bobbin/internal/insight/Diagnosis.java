@@ -1,0 +1,113 @@
+package dev.bobbin.internal.insight;
+
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
+
+import dev.bobbin.internal.engine.Engine;
+import dev.bobbin.internal.engine.OwnQueueEngine;
+import dev.bobbin.internal.workers.RunState;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+
+/** Says in one sentence what a pool is doing. */
+public final class Diagnosis {
+  /** Each stack pauses its thread, so a large pool is judged by this many. */
+  private static final int MOST_STACKS = 64;
+
+  /** Frames that say how a task waits or came to run, and not what it is doing. */
+  private static final Pattern PLUMBING =
+      Pattern.compile(
+          "(javax?|jdk|sun|com\\.sun|dev\\.bobbin\\.internal)\\..*|dev\\.bobbin\\.(ThreadPool|Results|Monitoring)\\b.*|.*\\$\\$Lambda.*");
+
+  private record Activity(boolean blocked, String place) {}
+
+  private Diagnosis() {}
+
+  public static String of(Engine engine) {
+    if (engine.crew().state() == RunState.TERMINATED) {
+      return "terminated";
+    }
+    OwnQueueEngine own =
+        engine instanceof OwnQueueEngine engineOnOwnQueue ? engineOnOwnQueue : null;
+    String state =
+        engine.crew().isShutdown()
+            ? "shutting down: "
+            : own != null && own.isPaused() ? "paused: " : "";
+    return state + threads(engine) + "; " + queue(engine, own == null ? 0 : own.notReady.count());
+  }
+
+  private static String threads(Engine engine) {
+    List<Thread> running =
+        engine.crew().workers().entrySet().stream()
+            .filter(worker -> worker.getValue().currentTask() != null)
+            .map(Map.Entry::getKey)
+            .toList();
+    int all = Math.max(running.size(), engine.crew().size());
+    if (running.isEmpty()) {
+      // Between two tiny tasks, a busy thread is in neither.
+      int busy = Math.min(all, engine.activeCount());
+      return all == 0
+          ? "there is no thread"
+          : busy > 0 ? share(busy, all) + " busy" : share(all, all) + " idle";
+    }
+    int sampled = Math.min(running.size(), MOST_STACKS);
+    Map.Entry<Activity, Long> commonest =
+        running.stream()
+            .limit(sampled)
+            .collect(groupingBy(Diagnosis::activityOf, counting()))
+            .entrySet()
+            .stream()
+            .max(
+                Map.Entry.<Activity, Long>comparingByValue()
+                    .thenComparing(Comparator.comparing(each -> each.getKey().toString())))
+            .orElseThrow();
+    String doing =
+        (commonest.getKey().blocked ? " blocked in " : " running ") + commonest.getKey().place;
+    long alike = commonest.getValue();
+    if (alike == sampled) {
+      return share(running.size(), all) + doing;
+    }
+    String some =
+        sampled == running.size() ? "" + alike : "about " + alike * running.size() / sampled;
+    return share(running.size(), all) + " busy, " + some + " of them" + doing;
+  }
+
+  private static String share(int some, int all) {
+    if (some == all) {
+      return all == 1 ? "the only thread is" : "all " + all + " threads are";
+    }
+    return some + " of " + all + " threads " + (some == 1 ? "is" : "are");
+  }
+
+  private static Activity activityOf(Thread thread) {
+    boolean waits = thread.getState() != Thread.State.RUNNABLE;
+    StackTraceElement[] stack = thread.getStackTrace();
+    String place =
+        Arrays.stream(stack)
+            .filter(frame -> !PLUMBING.matcher(frame.getClassName()).matches())
+            .findFirst()
+            .or(() -> Arrays.stream(stack).findFirst())
+            .map(frame -> frame.getClassName() + "." + frame.getMethodName())
+            .orElse("an unknown place");
+    return new Activity(waits || (stack.length > 0 && isInputOrOutput(stack[0])), place);
+  }
+
+  /** The JVM counts a thread that waits for a socket or a file as runnable. */
+  private static boolean isInputOrOutput(StackTraceElement frame) {
+    return frame.isNativeMethod()
+        && frame.getClassName().matches("(sun\\.nio|java\\.(io|net))\\..*");
+  }
+
+  private static String queue(Engine engine, long notReady) {
+    int size = engine.queue().size();
+    if (size == 0) {
+      return "no task waits";
+    }
+    return (size == 1 ? "1 task waits" : size + " tasks wait")
+        + (notReady > 0 ? ", " + Math.min(size, notReady) + " for a key or a retry" : "")
+        + (size >= engine.capacity() ? ", and the queue is full" : "");
+  }
+}

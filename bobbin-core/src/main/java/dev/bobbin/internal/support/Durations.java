@@ -1,0 +1,20 @@
+package dev.bobbin.internal.support;
+
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+
+/** Checks the lengths of time that users give. */
+public final class Durations {
+  private Durations() {}
+
+  /** A length of more than 292 years counts as that. */
+  public static long positiveNanos(String name, Duration length) {
+    if (length == null) {
+      throw new NullPointerException(name + " is null");
+    }
+    if (length.isNegative() || length.isZero()) {
+      throw new IllegalArgumentException(name + ": " + length + " is not positive");
+    }
+    return TimeUnit.NANOSECONDS.convert(length);
+  }
+}
