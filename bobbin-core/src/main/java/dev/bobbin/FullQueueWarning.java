@@ -29,6 +29,7 @@ final class FullQueueWarning extends Warning {
       reportedAt = now;
       Duration time = Duration.ofNanos(now - fullSince).truncatedTo(ChronoUnit.MILLIS);
       log.warn(
+          now,
           () ->
               "has had a nearly full queue (%s/%s) for %s: %s"
                   .formatted(stats.queueSize(), stats.queueCapacity(), time, pool.diagnose()),

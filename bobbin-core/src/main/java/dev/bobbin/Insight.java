@@ -40,7 +40,7 @@ final class Insight {
   Insight(ThreadPool pool, Engine engine) {
     this.pool = pool;
     this.engine = engine;
-    this.monitorFailures = new Throttle(engine.reporter(), System::nanoTime);
+    this.monitorFailures = new Throttle(engine.reporter());
   }
 
   PoolStats stats() {

@@ -54,7 +54,7 @@ final class LongTaskWarning extends Warning {
         (thread, run) -> {
           if (!run.reported && now - run.start >= limitNanos) {
             run.reported = true;
-            log.warn(() -> describe(thread, run.task, now - run.start), null);
+            log.warn(now, () -> describe(thread, run.task, now - run.start), null);
           }
         });
   }

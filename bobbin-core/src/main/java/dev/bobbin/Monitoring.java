@@ -86,7 +86,7 @@ record Monitoring(ThreadPool pool, PoolMonitor monitor, Throttle failures) imple
     try {
       // With the stack that full, a logger could break for good.
       if (!(thrown instanceof StackOverflowError)) {
-        failures.warn(() -> "has a monitor that threw", thrown);
+        failures.warn(System.nanoTime(), () -> "has a monitor that threw", thrown);
       }
     } catch (OutOfMemoryError heapFull) {
       // The task matters more than the line.

@@ -27,7 +27,7 @@ abstract class Warning implements PoolMonitor {
     this.pool = pool;
     this.limitNanos = limitNanos;
     this.alarms = pool.features.alarms;
-    this.log = new Throttle(pool.engine.reporter(), alarms::now);
+    this.log = new Throttle(pool.engine.reporter());
   }
 
   /** One thread at a time calls this. */

@@ -30,7 +30,7 @@ public class ControlledFuture<T extends @Nullable Object> extends TaskFuture<T> 
         controls,
         rules,
         body,
-        rules.staysPut() && !controls.helps ? null : new Course(controls, rules));
+        rules.staysPut() && !controls.helps ? null : Course.of(controls, rules));
   }
 
   private ControlledFuture(
@@ -217,7 +217,7 @@ public class ControlledFuture<T extends @Nullable Object> extends TaskFuture<T> 
       if (course != null && !course.takeOut()) {
         course.haltKey();
         // Its submitter may be blocked, and has nothing more to wait for.
-        controls.engine.announceRemoval();
+        controls.engine.moves.announceRemoval();
       }
     }
     stopClock();
@@ -255,12 +255,12 @@ public class ControlledFuture<T extends @Nullable Object> extends TaskFuture<T> 
 
   @Override
   public final boolean takeOut(Place found) {
-    return course == null ? controls.engine.removeAt(found) : course.takeOut();
+    return course == null ? controls.engine.moves.removeAt(found) : course.takeOut();
   }
 
   @Override
   public final boolean withdraw() {
-    return course == null ? controls.engine.withdraw(this, lane) : course.takeOut();
+    return course == null ? controls.engine.moves.withdraw(this, lane) : course.takeOut();
   }
 
   @Override

@@ -62,16 +62,16 @@ final class Line {
   int count() {
     int count = length;
     for (Turn turn = first; turn != null && turn.holdsKey(); turn = turn.next) {
-      Course course = turn.course;
+      KeyedCourse course = turn.course;
       count -= course == null || course.future().isDone() ? 1 : 0;
     }
     return count;
   }
 
   /** Returns the first task that is wanted, from the holder of the key on. */
-  @Nullable Course first(Predicate<Course> wanted) {
+  @Nullable KeyedCourse first(Predicate<Course> wanted) {
     for (Turn turn = first; turn != null; turn = turn.next) {
-      Course course = turn.course;
+      KeyedCourse course = turn.course;
       if (course != null && !turn.hasPassedKey() && wanted.test(course)) {
         return course;
       }
@@ -79,13 +79,13 @@ final class Line {
     return null;
   }
 
-  @Nullable Course last() {
+  @Nullable KeyedCourse last() {
     return last == null ? null : last.course;
   }
 
   void copyLastFirst(List<Course> sink) {
     for (Turn turn = last; turn != null; turn = turn.previous) {
-      Course course = turn.course;
+      KeyedCourse course = turn.course;
       if (course != null) {
         sink.add(course);
       }

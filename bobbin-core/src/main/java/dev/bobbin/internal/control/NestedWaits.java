@@ -66,12 +66,14 @@ public final class NestedWaits implements FutureScope.WorkerWaits {
   }
 
   private void checkKey(TaskFuture<?> future) {
-    if (future instanceof ControlledFuture<?> task && task.course != null && !task.hasTimeout()) {
-      Course holder = task.course.awaited();
-      if (holder != task.course && holder.runner() == Thread.currentThread()) {
+    if (future instanceof ControlledFuture<?> task
+        && task.course instanceof KeyedCourse keyed
+        && !task.hasTimeout()) {
+      Course holder = keyed.awaited();
+      if (holder != keyed && holder.runner() == Thread.currentThread()) {
         throw deadlock(
             "a task waits for a later task of its own %s, which cannot start before it ends."
-                .formatted(holder.describeKey()));
+                .formatted(keyed.describeKey()));
       }
     }
   }

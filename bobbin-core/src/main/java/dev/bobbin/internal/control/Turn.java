@@ -35,8 +35,11 @@ final class Turn {
 
   private static final VarHandle STATE = Handles.field(MethodHandles.lookup(), "state", int.class);
 
-  /** Null once it has ended and is still in its line, which must not keep the task. */
-  @Nullable Course course;
+  /**
+   * Set by its task. Null once that has ended and is still in its line, which must not keep the
+   * task.
+   */
+  @Nullable KeyedCourse course;
 
   @Nullable Turn previous;
   volatile @Nullable Turn next;
@@ -47,9 +50,8 @@ final class Turn {
   private @Nullable Line line;
   private volatile int state = CLOSED;
 
-  Turn(Keys keys, Course course, Object key) {
+  Turn(Keys keys, Object key) {
     this.keys = keys;
-    this.course = course;
     this.name = new Keys.Name(key);
     this.stripe = keys.stripeOf(name);
   }
@@ -122,7 +124,7 @@ final class Turn {
   }
 
   /** Leaves the line, if it is in it. Returns the task that is to take the key, or null. */
-  @Nullable Course leave() {
+  @Nullable KeyedCourse leave() {
     Line left = line;
     if (left == null) {
       return null;
@@ -138,12 +140,12 @@ final class Turn {
   }
 
   /** Returns the first task in its line that is wanted, or null. */
-  @Nullable Course firstInLine(Predicate<Course> wanted) {
+  @Nullable KeyedCourse firstInLine(Predicate<Course> wanted) {
     return line == null || hasPassedKey() ? null : line.first(wanted);
   }
 
   /** Returns the last in its line, or null if nobody waits behind it. */
-  @Nullable Course lastBehind() {
+  @Nullable KeyedCourse lastBehind() {
     return line == null || next == null || hasPassedKey() ? null : line.last();
   }
 

@@ -34,6 +34,7 @@ public final class OwnQueueEngine extends Engine {
 
   public final IdleWatch idleWatch = new IdleWatch(ledger);
   public final LateClose lateClose = new LateClose(this);
+  public final Moves moves = new Moves(this);
 
   private final TaskQueue tasks = lanes.normal;
   private final QueueView view = new QueueView(this);
@@ -164,16 +165,6 @@ public final class OwnQueueEngine extends Engine {
     return routed == null || routed.isReadyOrStepsAside();
   }
 
-  /** Returns how many tasks may be not ready. The threads' places are not for them. */
-  public long placesToWait(long places) {
-    return places == NO_BOUND ? NO_BOUND : capacity() - (crew.places() - places);
-  }
-
-  /** Moves a task that nobody else can take. Returns false if the queue is closed. */
-  public boolean moveAside(Place place) {
-    return place.moveTo(lanes.open(Lane.ASIDE));
-  }
-
   /**
    * Appends a task to a lane, unless the pool would then hold more than {@code places}.
    *
@@ -182,31 +173,6 @@ public final class OwnQueueEngine extends Engine {
    */
   public long append(Runnable task, Lane lane, @Nullable Place place, long places) {
     return append(task, lanes.open(lane), place, places);
-  }
-
-  /**
-   * Appends a task that the pool holds already, and keeps its turn if the tasks in its lane are all
-   * younger. Returns false if the queue is closed.
-   *
-   * @param age what {@link #append} returned when the task was accepted
-   * @param isMove whether it has a slot, and so is not here for a new attempt
-   */
-  public boolean bringBack(Runnable task, Lane lane, Place place, long age, boolean isMove) {
-    long position = TaskQueue.CLOSED;
-    ledger.countMoves(isMove ? 1 : 0);
-    try {
-      position =
-          lane == Lane.NORMAL && !tasks.hasTaskBefore(age)
-              ? lanes.open(Lane.AHEAD).offer(task, NO_BOUND, place)
-              : append(task, lane, place, NO_BOUND);
-    } finally {
-      if (position >= 0) {
-        ledger.countReturn();
-      } else if (isMove) {
-        ledger.countMoves(-1);
-      }
-    }
-    return position >= 0;
   }
 
   private long append(Runnable task, TaskQueue queue, @Nullable Place place, long places) {
@@ -436,17 +402,10 @@ public final class OwnQueueEngine extends Engine {
   @Override
   boolean withdraw(Runnable task) {
     Routed routed = asRouted(task);
-    boolean withdrawn = routed == null ? withdraw(task, Lane.NORMAL) : routed.withdraw();
+    boolean withdrawn = routed == null ? moves.withdraw(task, Lane.NORMAL) : routed.withdraw();
     if (withdrawn) {
       ledger.countWithdrawal();
     }
-    return withdrawn;
-  }
-
-  /** Removes a task from a lane, with no need of the heap. */
-  public boolean withdraw(Runnable task, Lane lane) {
-    boolean withdrawn = lanes.open(lane).withdraw(task);
-    announceRemoval();
     return withdrawn;
   }
 
@@ -458,36 +417,6 @@ public final class OwnQueueEngine extends Engine {
   /** Removes a task that a {@link Search} found. */
   boolean remove(Runnable task, Place found) {
     Routed routed = asRouted(task);
-    return routed == null ? removeAt(found) : routed.takeOut(found);
-  }
-
-  /** Undoes an {@link #append} of a task that nobody else can take. */
-  public void takeBack(Place place) {
-    place.remove();
-    ledger.countWithdrawal();
-    announceMove();
-  }
-
-  /** Empties a slot, unless another thread got there first. */
-  public boolean removeAt(Place found) {
-    boolean removed = found.remove();
-    if (removed) {
-      announceRemoval();
-    }
-    return removed;
-  }
-
-  /** Offers the place of a removed task to whoever waits for it. */
-  public void announceRemoval() {
-    announceMove();
-    mayBeEmpty();
-  }
-
-  /** Like {@link #announceRemoval}, for a task that is still in the pool. */
-  public void announceMove() {
-    turnstile.signalRoom();
-    if (lanes.hasSides()) {
-      lanes.sweepIfDue(ledger);
-    }
+    return routed == null ? moves.removeAt(found) : routed.takeOut(found);
   }
 }

@@ -1,7 +1,6 @@
 package dev.bobbin.internal.support;
 
 import java.util.concurrent.TimeUnit;
-import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -10,21 +9,19 @@ public final class Throttle {
   private static final long QUIET_NANOS = TimeUnit.MINUTES.toNanos(1);
 
   private final Reporter reporter;
-  private final LongSupplier clock;
 
   // Guarded by this object's monitor.
   private boolean hasSpoken;
   private long spokeAt;
   private long leftOut;
 
-  public Throttle(Reporter reporter, LongSupplier clock) {
+  public Throttle(Reporter reporter) {
     this.reporter = reporter;
-    this.clock = clock;
   }
 
   /** Asks for the text only if it is to be logged. */
-  public void warn(Supplier<String> predicate, @Nullable Throwable cause) {
-    long earlier = takeTurn();
+  public void warn(long now, Supplier<String> predicate, @Nullable Throwable cause) {
+    long earlier = takeTurn(now);
     if (earlier >= 0) {
       String since = earlier == 0 ? "" : " (" + earlier + " more like this since the last)";
       reporter.warn(predicate.get() + since, cause);
@@ -32,8 +29,7 @@ public final class Throttle {
   }
 
   /** Returns how many were left out before this one, or -1 if it is too. */
-  private synchronized long takeTurn() {
-    long now = clock.getAsLong();
+  private synchronized long takeTurn(long now) {
     if (hasSpoken && now - spokeAt < QUIET_NANOS) {
       leftOut++;
       return -1;

@@ -1,5 +1,6 @@
 package dev.bobbin.stress.faults;
 
+import dev.bobbin.PoolMonitor;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofNanos;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
@@ -116,6 +117,17 @@ enum Scene {
       stage.submit(stage.quick());
       stage.act(stage.pool::shutdown);
       stage.submit(stage.quick());
+    }
+  },
+
+  MONITORING {
+    @Override
+    void play(Stage stage) {
+      stage.open(builder(stage).threads(1).monitor(new PoolMonitor() {}).build());
+      stage.submit(stage.blocking());
+      stage.execute(stage.quick());
+      stage.act(() -> stage.pool.setMonitor(PoolMonitor.NONE));
+      stage.execute(stage.quick());
     }
   },
 
