@@ -1,8 +1,8 @@
 package dev.bobbin.stress;
 
-import dev.bobbin.internal.support.Counts;
 import dev.bobbin.internal.futures.FutureScope;
 import dev.bobbin.internal.futures.Surroundings;
+import dev.bobbin.internal.support.Counts;
 import dev.bobbin.internal.support.Reporter;
 
 /** For the checks that make futures without a pool. */

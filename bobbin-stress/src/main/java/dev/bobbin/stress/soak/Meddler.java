@@ -2,6 +2,7 @@ package dev.bobbin.stress.soak;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import dev.bobbin.PoolMonitor;
 import dev.bobbin.ThreadPool;
 import java.util.List;
 import java.util.Optional;
@@ -44,13 +45,14 @@ final class Meddler implements Runnable {
   }
 
   private void changeSettings() {
-    switch (dice.between(1, 4)) {
+    switch (dice.between(1, 5)) {
       case 1 -> {
         int max = dice.scaleUpTo(Recipe.MOST_THREADS);
         pool.resize(dice.between(0, max), max);
       }
       case 2 -> pool.setKeepAliveTime(dice.pick(Recipe.KEEP_ALIVES).toNanos(), NANOSECONDS);
       case 3 -> wave.changePolicy(recipe.drawPolicy(dice));
+      case 4 -> pool.setMonitor(dice.oneIn(4) ? new PoolMonitor() {} : PoolMonitor.NONE);
       default -> {
         if (recipe.kind() != Recipe.Kind.USER_QUEUE) {
           pool.setQueueCapacity(dice.pick(Recipe.CAPACITIES));

@@ -1,11 +1,11 @@
 package dev.bobbin.stress.faults;
 
-import dev.bobbin.PoolMonitor;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofNanos;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.bobbin.Overflow;
+import dev.bobbin.PoolMonitor;
 import dev.bobbin.Priority;
 import dev.bobbin.Scheduler;
 import dev.bobbin.ThreadPool;
