@@ -15,6 +15,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
 
@@ -210,7 +211,7 @@ abstract class FutureModel extends Model {
     }
 
     void expire() {
-      failFromOutside(new TimeoutException(FAILURE), () -> {});
+      failFromOutside(new TimeoutException(FAILURE), new AtomicLong(), () -> {});
     }
 
     @Override
