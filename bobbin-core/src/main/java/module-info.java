@@ -1,7 +1,8 @@
 /** Bobbin: a drop-in {@link java.util.concurrent.ThreadPoolExecutor} on a faster engine. */
 module dev.bobbin {
-  requires java.management;
-  requires jdk.jfr;
+  // Static, so that a runtime made by jlink needs them only if JMX or the recorder is used.
+  requires static java.management;
+  requires static jdk.jfr;
   requires static org.jspecify;
 
   exports dev.bobbin;

@@ -98,13 +98,16 @@ final class Insight {
 
   /** Replaces an earlier warning of the same kind. */
   synchronized void warn(Warning warning) {
+    if (terminated) {
+      return;
+    }
     Warning earlier = warnings.put(warning.getClass(), warning);
     if (earlier != null) {
       earlier.end();
       added.remove(earlier);
     }
     addMonitor(warning);
-    warning.patrol();
+    warning.begin();
   }
 
   private void rewire() {

@@ -2,6 +2,7 @@ package dev.bobbin;
 
 import dev.bobbin.internal.insight.TaskNames;
 import dev.bobbin.internal.support.Reporter;
+import dev.bobbin.internal.workers.Worker;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.Arrays;
@@ -17,7 +18,12 @@ final class LongTaskWarning extends Warning {
   private static final class Run {
     final Runnable task;
     final long start;
-    boolean reported;
+
+    /** Set for a task that was running already, of whose end no monitor is told. */
+    @Nullable Worker foundOn;
+
+    boolean counted;
+    boolean logged;
 
     Run(Runnable task, long start) {
       this.task = task;
@@ -30,8 +36,25 @@ final class LongTaskWarning extends Warning {
   }
 
   @Override
+  void begin() {
+    pool.engine.crew().workers().forEach(this::adopt);
+    super.begin();
+  }
+
+  private void adopt(Thread thread, Worker worker) {
+    Runnable task = worker.currentTask();
+    if (task != null) {
+      Run run = new Run(task, alarms.now());
+      run.foundOn = worker;
+      runs.putIfAbsent(thread, run);
+    }
+  }
+
+  @Override
   public void taskStarted(ThreadPool source, Runnable task, long waitNanos) {
-    runs.putIfAbsent(Thread.currentThread(), new Run(task, alarms.now()));
+    if (pool.futures.nestedRuns.depth() == 0) {
+      runs.put(Thread.currentThread(), new Run(task, alarms.now()));
+    }
     super.taskStarted(source, task, waitNanos);
   }
 
@@ -42,8 +65,7 @@ final class LongTaskWarning extends Warning {
       long waitNanos,
       long runNanos,
       @Nullable Throwable failure) {
-    Run run = runs.get(Thread.currentThread());
-    if (run != null && run.task == task) {
+    if (pool.futures.nestedRuns.depth() == 0) {
       runs.remove(Thread.currentThread());
     }
   }
@@ -52,11 +74,20 @@ final class LongTaskWarning extends Warning {
   void look(long now) {
     runs.forEach(
         (thread, run) -> {
-          if (!run.reported && now - run.start >= limitNanos) {
-            run.reported = true;
-            log.warn(now, () -> describe(thread, run.task, now - run.start), null);
+          if (run.foundOn != null && run.foundOn.currentTask() != run.task) {
+            runs.remove(thread, run);
+          } else if (!run.logged && now - run.start >= limitNanos) {
+            report(thread, run, now);
           }
         });
+  }
+
+  /** One that was left out of the log gets its turn later, if it is still running. */
+  private void report(Thread thread, Run run, long now) {
+    if (!run.counted || !log.isQuietAt(now)) {
+      run.counted = true;
+      run.logged = log.warn(now, () -> describe(thread, run.task, now - run.start), null);
+    }
   }
 
   private static String describe(Thread thread, Runnable task, long nanos) {

@@ -11,7 +11,7 @@ record Monitoring(ThreadPool pool, PoolMonitor monitor, Throttle failures) imple
   @Override
   public void accepted(Runnable task) {
     try {
-      monitor.taskAccepted(pool, Futures.asSubmitted(task));
+      monitor.taskAccepted(pool, Futures.innermost(task));
     } catch (Throwable thrown) {
       log(thrown);
     }
@@ -20,7 +20,7 @@ record Monitoring(ThreadPool pool, PoolMonitor monitor, Throttle failures) imple
   @Override
   public void refused(Runnable task) {
     try {
-      monitor.taskRefused(pool, Futures.asSubmitted(task));
+      monitor.taskRefused(pool, Futures.innermost(task));
     } catch (Throwable thrown) {
       log(thrown);
     }
@@ -49,7 +49,7 @@ record Monitoring(ThreadPool pool, PoolMonitor monitor, Throttle failures) imple
 
   private void started(Runnable task, long waitNanos) {
     try {
-      monitor.taskStarted(pool, Futures.asSubmitted(task), waitNanos);
+      monitor.taskStarted(pool, Futures.innermost(task), waitNanos);
     } catch (Throwable thrown) {
       log(thrown);
     }
@@ -57,8 +57,8 @@ record Monitoring(ThreadPool pool, PoolMonitor monitor, Throttle failures) imple
 
   private void ended(Runnable task, long waitNanos, long runNanos, @Nullable Throwable passedOn) {
     try {
-      Throwable failure = passedOn == null ? Futures.failureInside(task) : passedOn;
-      monitor.taskEnded(pool, Futures.asSubmitted(task), waitNanos, runNanos, failure);
+      Throwable failure = passedOn == null ? Futures.failureOfRun(task) : passedOn;
+      monitor.taskEnded(pool, Futures.innermost(task), waitNanos, runNanos, failure);
     } catch (Throwable thrown) {
       log(thrown);
     }

@@ -2,7 +2,7 @@ package dev.bobbin;
 
 /**
  * A pool's figures at one moment. Made by {@link ThreadPool#stats}. They are read one after another
- * without stopping the pool, so they add up exactly only while it is at rest.
+ * without stopping the pool, so on a busy one they may not add up.
  *
  * <p>The counts of tasks never fall. Each attempt of a retry and each run of a periodic task is
  * accepted and completed by itself, and a timer counts once it is due.

@@ -239,13 +239,10 @@ public class Scheduler extends ThreadPool implements ScheduledExecutorService {
       throw admission.booked(face, refusal);
     }
     try {
-      if (accepted) {
-        engine.tellAccepted(face);
-      }
+      return engine.booked(face, accepted);
     } catch (StackOverflowError overflow) {
-      // The timer is in, and its submitter must learn of that.
+      return accepted;
     }
-    return accepted;
   }
 
   private long deadline(long delayNanos) {

@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.bobbin.internal.futures.Futures;
+import dev.bobbin.internal.futures.TaskFuture;
 import dev.bobbin.internal.support.Deadline;
 import dev.bobbin.internal.support.Reporter;
 import dev.bobbin.internal.workers.Crew;
@@ -180,8 +181,14 @@ final class Stop {
           .forEach(each -> bookCancelled(Futures.innermost(each.task)));
     }
     // Not the timer that carries an executed task: cancelled, it would keep a failure to itself.
-    running.forEach(each -> Futures.drop(Futures.innermost(each.task), pool.engine.reporter()));
-    pool.engine.counts().cancelled.addAndGet(running.size());
+    for (Running each : running) {
+      Runnable task = Futures.innermost(each.task);
+      if (task instanceof TaskFuture<?> own) {
+        own.cancel(false);
+      } else {
+        Futures.drop(task, pool.engine.reporter());
+      }
+    }
   }
 
   private List<Running> running() {

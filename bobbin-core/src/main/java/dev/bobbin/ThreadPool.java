@@ -333,6 +333,9 @@ public class ThreadPool extends JdkAccessors implements AutoCloseable {
   @Override
   public boolean remove(Runnable task) {
     boolean removed = waitingTasks().remove(task);
+    if (removed) {
+      engine.noteRemoval(task);
+    }
     crew.tryTerminate();
     return removed;
   }

@@ -30,6 +30,11 @@ abstract class Warning implements PoolMonitor {
     this.log = new Throttle(pool.engine.reporter());
   }
 
+  /** Call this once it is told of the pool's tasks. */
+  void begin() {
+    patrol();
+  }
+
   /** One thread at a time calls this. */
   abstract void look(long now);
 

@@ -13,6 +13,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.PriorityBlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
@@ -251,5 +253,45 @@ class MonitorTest extends TaskOptionsFixture {
   private static void letAWhilePass() {
     long start = System.nanoTime();
     waitUntil(() -> System.nanoTime() - start >= A_WHILE_NANOS);
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"USER_QUEUE", "OWN_QUEUE"})
+  void slowMonitorHoldsUpNoOtherBlockedSubmitter(Kind kind) throws Exception {
+    ThreadPool pool = (ThreadPool) pool(kind, 1, 1, 1);
+    pool.setRejectedExecutionHandler(Overflow.block());
+    occupy(pool, 1);
+    pool.execute(NOTHING);
+    CountDownLatch secondIsIn = new CountDownLatch(1);
+    Runnable first = () -> {};
+    pool.setMonitor(
+        new PoolMonitor() {
+          @Override
+          public void taskAccepted(ThreadPool source, Runnable task) {
+            if (task == first) {
+              pass(secondIsIn);
+            }
+          }
+        });
+    Caller<?> slow = waiting(Executors.callable(() -> pool.execute(first)));
+    Caller<?> second = waiting(Executors.callable(() -> pool.execute(secondIsIn::countDown)));
+
+    release();
+
+    assertThat(second.result()).isNull();
+    assertThat(slow.result()).isNull();
+  }
+
+  @Test
+  void taskThatWasRemovedAndComesAgainWaitsFromThen() throws Exception {
+    ThreadPool pool = monitored(Kind.USER_QUEUE, 10);
+    occupy(pool, 1);
+    pool.execute(NOTHING);
+    pool.remove(NOTHING);
+    letAWhilePass();
+    long again = System.nanoTime();
+    pool.execute(NOTHING);
+    finish(pool);
+    assertThat(log.runs.get(NOTHING).waitNanos).isLessThan(System.nanoTime() - again);
   }
 }

@@ -205,4 +205,12 @@ class StatsTest extends TaskOptionsFixture {
         stats.cancelled(),
         stats.timedOut());
   }
+
+  @Test
+  void taskThatWasCancelledIsNotDroppedAsWell() {
+    ThreadPool pool = busy(builder().threads(1));
+    pool.submit(NOTHING).cancel(false);
+    pool.stop(Duration.ZERO);
+    assertThat(fates(pool)).containsExactly(2L, 0L, 0L, 0L, 1L, 0L);
+  }
 }

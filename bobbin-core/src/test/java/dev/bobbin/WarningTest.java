@@ -32,13 +32,12 @@ class WarningTest extends TaskOptionsFixture {
 
   @Test
   void manyLongTasksAreOneLineAMinuteThatCountsTheRest() {
-    ThreadPool pool = pool(onManualTime().threads(6));
+    ThreadPool pool = pool(onManualTime().threads(5));
     pool.warnOfLongTasks(SECOND);
     occupy(pool, 5);
     moveTimeUntilLogged(1);
-    time.advance(Duration.ofMinutes(1));
 
-    occupy(pool, 1);
+    time.advance(Duration.ofMinutes(1));
     moveTimeUntilLogged(2);
 
     assertThat(logged).hasSize(2);
@@ -108,5 +107,18 @@ class WarningTest extends TaskOptionsFixture {
           time.advance(Duration.ofMillis(100));
           return logged.size() >= lines;
         });
+  }
+
+  @Test
+  void taskThatIsStuckAlreadyIsLoggedByNameThoughItWasCancelled() {
+    ThreadPool pool = pool(builder().threads(1));
+    Task<?> stuck = stubborn(pool, "stuck").submit();
+    awaitStarts(1);
+    stuck.cancel(true);
+
+    pool.warnOfLongTasks(BRIEF);
+
+    waitUntil(() -> !logged.isEmpty());
+    assertThat(logged.get(0).getMessage()).contains("TaskOptionsFixture (lambda)");
   }
 }

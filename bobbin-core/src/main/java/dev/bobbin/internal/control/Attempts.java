@@ -14,6 +14,10 @@ final class Attempts {
 
   // Only the thread that is running the task uses these.
   private int made;
+
+  /** A hash, so that a future keeps no thread. It only decides what a monitor is told. */
+  private int lastRunner;
+
   private boolean judged;
   private boolean triesAgain;
   private @Nullable Limit limit;
@@ -59,8 +63,13 @@ final class Attempts {
   /** Call this before each run. */
   void begin() {
     made++;
+    lastRunner = System.identityHashCode(Thread.currentThread());
     judged = false;
     limit = null;
+  }
+
+  boolean lastBeganHere() {
+    return lastRunner == System.identityHashCode(Thread.currentThread());
   }
 
   /** Puts the body under its run timeout, if it has one. */

@@ -209,6 +209,11 @@ public class ControlledFuture<T extends @Nullable Object> extends TaskFuture<T> 
   }
 
   @Override
+  protected final boolean lastRanHere() {
+    return attempts == null || attempts.lastBeganHere();
+  }
+
+  @Override
   protected final void endedFromOutside() {
     controls.engine.idleWatch.beginEnding();
     try {

@@ -1,6 +1,7 @@
 package dev.bobbin.internal.engine;
 
 import dev.bobbin.internal.futures.Futures;
+import dev.bobbin.internal.futures.TaskFuture;
 import dev.bobbin.internal.support.Counts;
 import dev.bobbin.internal.support.Deadline;
 import dev.bobbin.internal.support.Reporter;
@@ -57,7 +58,9 @@ public abstract sealed class Engine implements Backlog permits OwnQueueEngine, U
 
   /** Like {@link #offer(Runnable)}, but waits for room, behind those who already wait. */
   public final boolean offer(Runnable task, long nanos) throws InterruptedException {
-    return turnstile.pass(nanos, deadline -> offerFromTurnstile(task, deadline));
+    boolean accepted = turnstile.pass(nanos, deadline -> offerFromTurnstile(task, deadline));
+    // Out of the line, as a monitor may need a lock that the next in line holds.
+    return booked(task, accepted);
   }
 
   /** Waits for room on behalf of the first blocked submitter, until shutdown at the latest. */
@@ -91,6 +94,9 @@ public abstract sealed class Engine implements Backlog permits OwnQueueEngine, U
 
   /** Keeps workers from the queue until it is drained, where the kind of queue allows that. */
   public void holdBack() {}
+
+  /** Call this after taking a task out of {@link #queue()}. */
+  public void noteRemoval(Runnable task) {}
 
   /** Ends a pause, if there is one. */
   public void resume() {}
@@ -129,11 +135,17 @@ public abstract sealed class Engine implements Backlog permits OwnQueueEngine, U
     crew.setWatcher(watcher);
   }
 
-  public final void tellAccepted(Runnable task) {
-    Watcher watcher = crew.watcher();
-    if (watcher != null) {
-      watcher.accepted(task);
+  /** Tells the watcher of a task if it was accepted, and returns whether it was. */
+  public final boolean booked(Runnable task, boolean accepted) {
+    try {
+      Watcher watcher = accepted ? crew.watcher() : null;
+      if (watcher != null) {
+        watcher.accepted(task);
+      }
+    } catch (StackOverflowError overflow) {
+      // The task is in, and its submitter must learn of that.
     }
+    return accepted;
   }
 
   /** Books a task that is left to its submitter. */
@@ -147,7 +159,7 @@ public abstract sealed class Engine implements Backlog permits OwnQueueEngine, U
 
   @Override
   public final void drop(@Nullable Runnable task) {
-    if (task != null) {
+    if (task != null && !(Futures.asSubmitted(task) instanceof TaskFuture<?> own && own.isDone())) {
       counts.dropped.incrementAndGet();
       Futures.drop(task, reporter);
     }

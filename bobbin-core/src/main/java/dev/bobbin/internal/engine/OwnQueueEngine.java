@@ -97,13 +97,10 @@ public final class OwnQueueEngine extends Engine {
   boolean admit(Runnable task, long places) {
     boolean accepted = enqueue(task, places);
     try {
-      if (accepted) {
-        tellAccepted(task);
-      }
+      return booked(task, accepted);
     } catch (StackOverflowError overflow) {
-      // The task is in, and its submitter must learn of that.
+      return accepted;
     }
-    return accepted;
   }
 
   private boolean enqueue(Runnable task, long places) {
@@ -242,7 +239,7 @@ public final class OwnQueueEngine extends Engine {
   boolean offerFromTurnstile(Runnable task, Deadline deadline) throws InterruptedException {
     while (true) {
       turnstile.watchForRoom();
-      if (admit(task, crew.places())) {
+      if (enqueue(task, crew.places())) {
         return true;
       }
       long left = deadline.nanosLeft();

@@ -59,16 +59,15 @@ public final class UserQueueEngine extends Engine {
   }
 
   private boolean admit(Runnable task) {
-    return booked(task, enqueue(task));
+    return booked(task, counted(enqueue(task)));
   }
 
-  private boolean booked(Runnable task, boolean isAccepted) {
+  private boolean counted(boolean isAccepted) {
     try {
       if (isAccepted) {
         accepted.increment();
-        tellAccepted(task);
       }
-    } catch (StackOverflowError | OutOfMemoryError noRoom) {
+    } catch (OutOfMemoryError heapFull) {
       // The task is in, and its submitter must learn of that.
     }
     return isAccepted;
@@ -126,18 +125,29 @@ public final class UserQueueEngine extends Engine {
 
   @Override
   boolean offerFromTurnstile(Runnable task, Deadline deadline) throws InterruptedException {
-    while (!admit(task)) {
+    while (!counted(enqueue(task))) {
       long left = deadline.nanosLeft();
       if (left <= 0 || crew.isShutdown()) {
         return false;
       }
-      noteArrival(task);
-      if (queue.offer(task, Math.min(left, RECHECK_NANOS), TimeUnit.NANOSECONDS)) {
-        return booked(task, keep(task));
+      if (offerToQueue(task, Math.min(left, RECHECK_NANOS))) {
+        return counted(keep(task));
       }
-      forgetArrival(task);
     }
     return true;
+  }
+
+  private boolean offerToQueue(Runnable task, long nanos) throws InterruptedException {
+    boolean queued = false;
+    noteArrival(task);
+    try {
+      queued = queue.offer(task, nanos, TimeUnit.NANOSECONDS);
+    } finally {
+      if (!queued) {
+        forgetArrival(task);
+      }
+    }
+    return queued;
   }
 
   @Override
@@ -240,7 +250,7 @@ public final class UserQueueEngine extends Engine {
     int fruitless = 0;
     while (fruitless < EVICTION_ATTEMPTS && !crew.refusesCaller()) {
       long evictedBefore = evictions.get();
-      Runnable evicted = spareStages ? removeOldestDroppable() : queue.poll();
+      Runnable evicted = spareStages ? removeOldestDroppable() : removeOldest();
       if (evicted != null) {
         evictions.incrementAndGet();
         drop(evicted);
@@ -253,6 +263,14 @@ public final class UserQueueEngine extends Engine {
       fruitless = evictions.get() == evictedBefore ? fruitless + 1 : 0;
     }
     return false;
+  }
+
+  private @Nullable Runnable removeOldest() {
+    Runnable oldest = queue.poll();
+    if (oldest != null) {
+      noteRemoval(oldest);
+    }
+    return oldest;
   }
 
   private @Nullable Runnable removeOldestDroppable() {
@@ -305,6 +323,19 @@ public final class UserQueueEngine extends Engine {
 
   @Override
   boolean withdraw(Runnable task) {
-    return queue.remove(task);
+    boolean removed = queue.remove(task);
+    if (removed) {
+      noteRemoval(task);
+    }
+    return removed;
+  }
+
+  @Override
+  public void noteRemoval(Runnable task) {
+    try {
+      queuedAt(task);
+    } catch (OutOfMemoryError heapFull) {
+      // The caller holds the task now, and must not lose it.
+    }
   }
 }

@@ -51,6 +51,8 @@ public final class FirstSuccess<T extends @Nullable Object> {
       }
       throw new ExecutionException(lastFailure);
     } finally {
+      // Those that were never submitted are nothing to the statistics.
+      candidates.forEachRemaining(unused -> Futures.drop(unused, scope.reporter));
       tasks.forEach(future -> future.cancel(true));
     }
   }

@@ -50,6 +50,14 @@ public final class Futures {
     return task instanceof FutureTask<?> foreign && foreign.isDone() ? failureOf(foreign) : null;
   }
 
+  /** Like {@link #failureInside}, and null if a later attempt has failed since the caller's. */
+  public static @Nullable Throwable failureOfRun(Runnable task) {
+    Throwable failure = failureInside(task);
+    return failure != null && task instanceof TaskFuture<?> own && !own.lastRanHere()
+        ? null
+        : failure;
+  }
+
   private static @Nullable Throwable failureOf(Future<?> done) {
     try {
       done.get();

@@ -143,6 +143,11 @@ public class TaskFuture<T extends @Nullable Object> extends Awaitable
     return body == null ? runnable : body;
   }
 
+  /** Asked by a thread that has run it, once it has ended: whether that run was its last. */
+  protected boolean lastRanHere() {
+    return true;
+  }
+
   /** Whether the pool's statistics know of it. */
   protected boolean isCounted() {
     return true;
@@ -245,8 +250,11 @@ public class TaskFuture<T extends @Nullable Object> extends Awaitable
       }
       first = before == null ? end : ifRunning;
     } while (!STATE.compareAndSet(this, before, (Object) first));
-    callable = null;
-    runnable = null;
+    // A body that is running keeps its name, until its runner lets go of it.
+    if (before == null) {
+      callable = null;
+      runnable = null;
+    }
     outcome = null;
     try {
       if (count != null) {

@@ -19,18 +19,23 @@ public final class Throttle {
     this.reporter = reporter;
   }
 
-  /** Asks for the text only if it is to be logged. */
-  public void warn(long now, Supplier<String> predicate, @Nullable Throwable cause) {
+  /** Asks for the text only if it is to be logged, and returns whether it was. */
+  public boolean warn(long now, Supplier<String> predicate, @Nullable Throwable cause) {
     long earlier = takeTurn(now);
     if (earlier >= 0) {
       String since = earlier == 0 ? "" : " (" + earlier + " more like this since the last)";
       reporter.warn(predicate.get() + since, cause);
     }
+    return earlier >= 0;
+  }
+
+  public synchronized boolean isQuietAt(long now) {
+    return hasSpoken && now - spokeAt < QUIET_NANOS;
   }
 
   /** Returns how many were left out before this one, or -1 if it is too. */
   private synchronized long takeTurn(long now) {
-    if (hasSpoken && now - spokeAt < QUIET_NANOS) {
+    if (isQuietAt(now)) {
       leftOut++;
       return -1;
     }

@@ -1,7 +1,6 @@
 package dev.bobbin.internal.timers;
 
 import dev.bobbin.internal.engine.OwnQueueEngine;
-import dev.bobbin.internal.futures.Futures;
 import dev.bobbin.internal.workers.Crew;
 import java.util.ArrayList;
 import java.util.List;
@@ -85,7 +84,7 @@ public final class WindDown {
     if (!periodicRunAfterShutdown) {
       engine.queue().stream()
           .filter(task -> task instanceof RunnableScheduledFuture<?> due && due.isPeriodic())
-          .forEach(task -> Futures.drop(task, timers.reporter));
+          .forEach(engine::drop);
     }
     if (!closeIfFinished()) {
       // From here on it is the timer thread that looks out for the end.

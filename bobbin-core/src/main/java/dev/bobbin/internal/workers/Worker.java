@@ -55,13 +55,14 @@ public final class Worker implements Runnable {
         employed = runNextTask();
       }
     } finally {
-      crew.dismiss(this);
-      // An interrupt that was meant for a task must not reach the terminated() hook.
-      Thread.interrupted();
+      // First, so that the pool does not end before it.
       Watcher watcher = crew.watcher();
       if (watcher != null) {
         watcher.threadEnded();
       }
+      crew.dismiss(this);
+      // An interrupt that was meant for a task must not reach the terminated() hook.
+      Thread.interrupted();
       tryTerminate();
     }
   }
@@ -87,6 +88,7 @@ public final class Worker implements Runnable {
   /** A method of its own, so that no frame holds the last task while the worker waits. */
   private boolean runNextTask() {
     Runnable task = firstTask;
+    boolean wasQueued = task == null;
     if (task != null) {
       firstTask = null;
     } else {
@@ -103,7 +105,7 @@ public final class Worker implements Runnable {
     Thread.interrupted();
     crew.interruptIfStopping();
     try {
-      runBetweenHooks(task);
+      runBetweenHooks(task, wasQueued);
     } catch (Throwable failure) {
       reporter.uncaught(failure);
     } finally {
@@ -120,7 +122,7 @@ public final class Worker implements Runnable {
     }
   }
 
-  private void runBetweenHooks(Runnable task) {
+  private void runBetweenHooks(Runnable task, boolean wasQueued) {
     try {
       hooks.beforeExecute(Thread.currentThread(), task);
     } catch (Throwable veto) {
@@ -135,7 +137,7 @@ public final class Worker implements Runnable {
       if (watcher == null) {
         task.run();
       } else {
-        watcher.run(task, queuedAt(task));
+        watcher.run(task, wasQueued ? queuedAt(task) : Watcher.UNKNOWN);
       }
     } catch (Throwable thrown) {
       failure = thrown;
