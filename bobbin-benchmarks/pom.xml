@@ -22,6 +22,15 @@
       <artifactId>bobbin-core</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.bobbin</groupId>
+      <artifactId>bobbin-micrometer</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-registry-prometheus</artifactId>
+      <version>1.18.0</version>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
     </dependency>

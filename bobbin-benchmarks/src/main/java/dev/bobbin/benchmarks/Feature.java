@@ -8,9 +8,12 @@ import static dev.bobbin.benchmarks.Contender.JDK_LINKED;
 import static dev.bobbin.benchmarks.Contender.JDK_PRIORITY;
 import static dev.bobbin.benchmarks.Contender.THREADLY;
 
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import java.util.Locale;
 import java.util.Set;
 
-/** The parts of task control that are timed, each beside what users do without it. */
+/** The features that are timed, each beside what users do without it. */
 public enum Feature {
   KEYS_FEW,
   KEYS_MANY,
@@ -22,7 +25,8 @@ public enum Feature {
   MAP_UNORDERED,
   NESTED,
   PAUSE,
-  STOP;
+  STOP,
+  METRICS;
 
   private static final int FEW_KEYS = 8;
   private static final int TASKS_OF_EACH_OF_MANY_KEYS = 4;
@@ -38,7 +42,14 @@ public enum Feature {
       case NESTED -> Set.of(FORK_JOIN);
       // Each round makes a pool, and the linked queue is the cheaper to make.
       case STOP -> Set.of(JDK_ARRAY, JDK_LINKED);
+      case METRICS -> Set.of(JDK_ARRAY, JDK_LINKED);
     };
+  }
+
+  /** Returns how the names of its workloads start. */
+  String label() {
+    String own = name().toLowerCase(Locale.ROOT).replace('_', '-');
+    return this == METRICS ? own : "control-" + own;
   }
 
   Round open(Contender contender, int threads, int batch) throws Exception {
@@ -55,6 +66,7 @@ public enum Feature {
       case NESTED -> pools.nested();
       case PAUSE -> pools.pause();
       case STOP -> pools.stop();
+      case METRICS -> tasks.metrics(new PrometheusMeterRegistry(PrometheusConfig.DEFAULT));
     };
   }
 }

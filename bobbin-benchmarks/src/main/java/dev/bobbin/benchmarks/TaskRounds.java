@@ -9,11 +9,15 @@ import dev.bobbin.Priority;
 import dev.bobbin.Retry;
 import dev.bobbin.TaskContext;
 import dev.bobbin.ThreadPool;
+import dev.bobbin.micrometer.PoolMetrics;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.binder.jvm.ExecutorServiceMetrics;
 import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicLong;
@@ -116,6 +120,18 @@ record TaskRounds(Contender contender, int threads, int batch) {
         REQUEST.set(own);
       }
     };
+  }
+
+  /** Every task's wait and run are recorded in the registry. */
+  Round metrics(MeterRegistry registry) throws Exception {
+    Contender.Open open = contender.open(threads);
+    if (open.executor() instanceof ThreadPool pool) {
+      PoolMetrics.bind(registry, pool);
+      return round(open, i -> pool.submit(ONE));
+    }
+    ExecutorService timed =
+        ExecutorServiceMetrics.monitor(registry, (ExecutorService) open.executor(), "bench");
+    return round(open, i -> timed.submit(ONE));
   }
 
   private Round round(Contender.Open open, IntFunction<Future<Integer>> submit) {

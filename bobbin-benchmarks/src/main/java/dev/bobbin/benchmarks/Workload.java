@@ -2,7 +2,6 @@ package dev.bobbin.benchmarks;
 
 import java.util.Arrays;
 import java.util.List;
-import java.util.Locale;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -39,7 +38,7 @@ record Workload(
     THREAD_BOUND_GUARD,
     /** Runs on schedulers, from {@link TimerBenchmarks}. */
     TIMER,
-    /** A {@link Feature} of task control, beside what users do without it. */
+    /** A {@link Feature}, such as task control, beside what users do without it. */
     CONTROL
   }
 
@@ -105,8 +104,7 @@ record Workload(
   }
 
   private static Workload control(Feature feature, String size, int cores, int tasks) {
-    String name =
-        "control-" + feature.name().toLowerCase(Locale.ROOT).replace('_', '-') + "-" + size;
+    String name = feature.label() + "-" + size;
     boolean nested = feature == Feature.NESTED;
     // ForkJoinPool is made for one thread to a core.
     int threads = nested ? cores : 4 * cores;

@@ -1,10 +1,14 @@
 package dev.bobbin.benchmarks;
 
 import static java.util.concurrent.TimeUnit.HOURS;
+import static java.util.concurrent.TimeUnit.MINUTES;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.ByteArrayInputStream;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -86,6 +90,21 @@ class BenchTest {
                         each ->
                             Arguments.argumentSet(
                                 workload.name() + " on " + each, workload, each)));
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"BOBBIN", "JDK_ARRAY", "JDK_LINKED"})
+  void metricsRoundTimesEachTasksWaitAndRun(Contender contender) throws Exception {
+    assertThat(workload("metrics-small").contenders()).contains(contender);
+    MeterRegistry registry = new SimpleMeterRegistry();
+    Round round = new TaskRounds(contender, 2, 50).metrics(registry);
+    try {
+      round.body().call();
+      await().atMost(1, MINUTES).until(() -> registry.get("executor").timer().count() == 50);
+      assertThat(registry.get("executor.idle").timer().count()).isEqualTo(50);
+    } finally {
+      round.closer().close();
+    }
   }
 
   @Test
