@@ -22,6 +22,10 @@
       <artifactId>bobbin-core</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.bobbin</groupId>
+      <artifactId>bobbin-console</artifactId>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
     </dependency>

@@ -15,7 +15,8 @@ import picocli.CommandLine.ScopeType;
       Consume.class,
       Batch.class,
       Depot.class,
-      Rhythms.class
+      Rhythms.class,
+      Watch.class
     })
 public final class Demo {
   @Option(
