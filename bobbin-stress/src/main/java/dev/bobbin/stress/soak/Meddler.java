@@ -14,6 +14,8 @@ final class Meddler implements Runnable {
 
   private static final int LONGEST_PAUSE_NANOS = 10_000;
 
+  private static final PoolMonitor SILENT = new PoolMonitor() {};
+
   private final Wave wave;
   private final ThreadPool pool;
   private final Recipe recipe;
@@ -52,7 +54,7 @@ final class Meddler implements Runnable {
       }
       case 2 -> pool.setKeepAliveTime(dice.pick(Recipe.KEEP_ALIVES).toNanos(), NANOSECONDS);
       case 3 -> wave.changePolicy(recipe.drawPolicy(dice));
-      case 4 -> pool.setMonitor(dice.oneIn(4) ? new PoolMonitor() {} : PoolMonitor.NONE);
+      case 4 -> pool.setMonitor(dice.oneIn(4) ? SILENT : PoolMonitor.NONE);
       default -> {
         if (recipe.kind() != Recipe.Kind.USER_QUEUE) {
           pool.setQueueCapacity(dice.pick(Recipe.CAPACITIES));

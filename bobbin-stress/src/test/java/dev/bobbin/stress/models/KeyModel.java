@@ -170,6 +170,11 @@ abstract class KeyModel extends PoolModel {
     void assertRan(Job... jobs) {
       assertFalse(outOfTurn, "a task ran out of turn");
       assertEquals(0, pool.tasksOf(KEY).count(), "tasks left in the line");
+      if (!pool.isShutdown()) {
+        Task<?> newcomer = join(new Job());
+        settle();
+        assertTrue(newcomer.isDone(), "the key is free again");
+      }
       assertAllRan(pool, jobs);
     }
   }

@@ -115,6 +115,20 @@ abstract class SchedulerModel extends PoolModel {
   }
 
   @Test
+  void periodicTimerThatMeetsShutdownCannotSlipPastThePolicy() {
+    checkLarge(
+        () -> {
+          Scheduler scheduler = scheduler(10);
+          scheduler.schedule(new Job(), SOON);
+          settle();
+          Executor hourly = job -> scheduler.scheduleAtFixedRate(job, LATE, LATE);
+          race(() -> new Job().offerTo(hourly), scheduler::shutdown);
+          pass(SOON);
+          assertTerminated(scheduler);
+        });
+  }
+
+  @Test
   void timerThatMeetsShutdownNowIsRefusedOrHandedBack() {
     checkLarge(
         () -> {
