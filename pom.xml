@@ -22,6 +22,7 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <jmh.version>1.37</jmh.version>
+    <micrometer.version>1.18.0</micrometer.version>
     <slf4j.version>2.0.17</slf4j.version>
     <!-- The last releases of these three that run on JDK 17. -->
     <checkstyle.version>12.3.1</checkstyle.version>

@@ -10,10 +10,6 @@
   <artifactId>bobbin-micrometer</artifactId>
   <description>Metrics and context propagation, through Micrometer.</description>
 
-  <properties>
-    <micrometer.version>1.18.0</micrometer.version>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>dev.bobbin</groupId>

@@ -30,7 +30,6 @@ class WeakAccessTest {
           "UserQueueFeed.taskEnded setOpaque",
           // Only shown. A stale answer is one that was true a moment ago.
           "CurrentTask.set setOpaque",
-          "CurrentTask.clear setOpaque",
           "CurrentTask.get getOpaque",
           // Written between two runs, and published by the stripe's lock.
           "Timer.deadline getOpaque",

@@ -31,8 +31,9 @@ final class CurrentTask {
     TASK.setOpaque(now, task);
   }
 
+  /** A plain store, which the worker's next atomic write publishes. It is cheaper in cold code. */
   void clear() {
-    TASK.setOpaque(cell, (Runnable) null);
+    cell.task = null;
   }
 
   @Nullable Runnable get() {
