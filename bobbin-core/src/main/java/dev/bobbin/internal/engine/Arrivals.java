@@ -20,11 +20,16 @@ final class Arrivals {
   /** Far longer than a task takes from here into the queue, or from the queue to its start. */
   private static final long IN_TRANSIT_NANOS = TimeUnit.SECONDS.toNanos(1);
 
+  /** A map never shrinks, so one that was larger than this is replaced once it is empty. */
+  private static final int SMALL_MAP = 1_024;
+
   private final Collection<Runnable> queue;
   private final ReferenceQueue<Runnable> collected = new ReferenceQueue<>();
 
   /** One task may be queued several times. Guarded by this object's monitor. */
-  private final Map<Identity, Deque<Long>> times = new HashMap<>();
+  private Map<Identity, Deque<Long>> times = new HashMap<>();
+
+  private boolean hasBeenLarge;
 
   /** The tasks that are in the queue count as just come. */
   Arrivals(Collection<Runnable> queue) {
@@ -47,6 +52,7 @@ final class Arrivals {
     Deque<Long> own =
         times.computeIfAbsent(new Identity(task, collected), first -> new ArrayDeque<>(1));
     own.addLast(now);
+    hasBeenLarge |= times.size() > SMALL_MAP;
     return own.size();
   }
 
@@ -73,6 +79,10 @@ final class Arrivals {
     }
     if (own.size() == 1) {
       times.remove(identity);
+    }
+    if (hasBeenLarge && times.isEmpty()) {
+      times = new HashMap<>();
+      hasBeenLarge = false;
     }
     return oldest ? own.removeFirst() : own.removeLast();
   }

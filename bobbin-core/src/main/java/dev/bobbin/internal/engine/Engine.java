@@ -77,7 +77,7 @@ public abstract sealed class Engine implements Backlog permits OwnQueueEngine, U
 
   public abstract long completedCount();
 
-  /** While tasks change lanes, it errs low. */
+  /** While tasks move on, it errs low. */
   public abstract long acceptedCount();
 
   /** Begins or ends noting when each task is queued. */
@@ -95,7 +95,7 @@ public abstract sealed class Engine implements Backlog permits OwnQueueEngine, U
   /** Keeps workers from the queue until it is drained, where the kind of queue allows that. */
   public void holdBack() {}
 
-  /** Call this after taking a task out of {@link #queue()}. */
+  /** Call this for a task that is taken out of {@link #queue()}. */
   public void noteRemoval(Runnable task) {}
 
   /** Ends a pause, if there is one. */
@@ -187,7 +187,15 @@ public abstract sealed class Engine implements Backlog permits OwnQueueEngine, U
 
   /** Removes the cancelled futures that wait. Returns whether there were any. */
   public final boolean purge() {
-    return queue().removeIf(task -> task instanceof Future<?> future && future.isCancelled());
+    return queue()
+        .removeIf(
+            task -> {
+              boolean cancelled = task instanceof Future<?> future && future.isCancelled();
+              if (cancelled) {
+                noteRemoval(task);
+              }
+              return cancelled;
+            });
   }
 
   /** Starts a thread if there is none, or else throws a refusal. */

@@ -29,6 +29,10 @@ public final class IdleWatch {
     signal();
   }
 
+  boolean isWatched() {
+    return waiters.blocked() > 0;
+  }
+
   void signal() {
     waiters.signalRoom();
   }

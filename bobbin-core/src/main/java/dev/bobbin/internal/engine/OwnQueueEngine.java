@@ -123,7 +123,7 @@ public final class OwnQueueEngine extends Engine {
     // a worker asleep beside the task.
     boolean mustWake = hasHeadroom;
     try {
-      mustWake = idle.needsWaking();
+      mustWake = needsWaking();
     } catch (StackOverflowError overflow) {
       // This call may be interpreted where the append was compiled. The earlier answer stands.
     }
@@ -200,12 +200,19 @@ public final class OwnQueueEngine extends Engine {
   private boolean checkHeadroom() {
     if (crew.size() == 0) {
       Headroom.toStart();
-    } else if (idle.needsWaking()) {
+    } else if (needsWaking()) {
       Headroom.toWake();
     } else {
       return false;
     }
     return true;
+  }
+
+  /**
+   * A paused pool wakes a worker when it resumes, having first cleared the flag that is read here.
+   */
+  private boolean needsWaking() {
+    return idle.needsWaking() && !lanes.isPaused();
   }
 
   private void wakeFor(Runnable task, boolean hasHeadroom) {
@@ -367,7 +374,7 @@ public final class OwnQueueEngine extends Engine {
   void closeQueue() {
     lateClose.cancel();
     lanes.close();
-    // The end of the queue is work that nobody can take, so each worker that leaves wakes the next.
+    // The end of the queue is work that nobody can take, so a worker that leaves wakes others.
     idle.wakeUnlessSearching(1);
   }
 

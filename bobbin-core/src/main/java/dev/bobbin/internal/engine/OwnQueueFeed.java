@@ -21,6 +21,11 @@ final class OwnQueueFeed implements Feed {
   /** Lost races after which a worker asks whether it is in the way ({@code flood}). */
   private static final int LOSSES_BEFORE_SEARCHING = 4;
 
+  /**
+   * A caller who waits for each result can be there once or twice by chance ({@code round-trip}).
+   */
+  private static final int LONG_STREAK = 4;
+
   /** Wakes that a worker does before its own task: some 200 µs ({@code ramp-up}). */
   private static final int MOST_WAKES = 64;
 
@@ -40,8 +45,8 @@ final class OwnQueueFeed implements Feed {
   private int losses;
   private boolean released;
 
-  /** Whether it has found a task waiting since it last found none. */
-  private boolean onARoll;
+  /** The tasks that it has found waiting since it last found none, up to a long streak. */
+  private int streak;
 
   OwnQueueFeed(OwnQueueEngine engine) {
     this.engine = engine;
@@ -57,14 +62,15 @@ final class OwnQueueFeed implements Feed {
   public @Nullable Runnable next() {
     while (!mustLeave()) {
       Runnable task = poll();
-      if (task == null && onARoll) {
-        onARoll = false;
-        task = engine.spinner.standBack() ? poll() : null;
+      if (task == null && streak > 0) {
+        boolean onARoll = streak == LONG_STREAK;
+        streak = 0;
+        task = onARoll && !isAwaited() && engine.spinner.standBack() ? poll() : null;
       }
       if (isTask(task)) {
         // Read first, as submitters read the objects around this one.
-        if (!onARoll) {
-          onARoll = true;
+        if (streak < LONG_STREAK) {
+          streak++;
         }
         announceRoom();
         return task;
@@ -78,7 +84,9 @@ final class OwnQueueFeed implements Feed {
     announceRoom();
     engine.mayBeEmpty();
     if (reader.hasWork()) {
-      idle.wakeUnlessSearching(1);
+      // All at once at the end, or the threads would leave one after another ({@code
+      // control-stop}).
+      idle.wakeUnlessSearching(isOver() ? MOST_WAKES : 1);
     }
     return null;
   }
@@ -108,6 +116,11 @@ final class OwnQueueFeed implements Feed {
    */
   private void announceRoom() {
     turnstile.signalRoom();
+  }
+
+  /** Whether somebody waits for room or for an idle pool, and so for this worker's search. */
+  private boolean isAwaited() {
+    return turnstile.blocked() > 0 || engine.idleWatch.isWatched();
   }
 
   private boolean mustLeave() {

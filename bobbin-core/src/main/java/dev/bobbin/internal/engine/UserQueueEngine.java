@@ -16,7 +16,6 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.atomic.LongAdder;
 import java.util.function.IntPredicate;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -38,7 +37,7 @@ public final class UserQueueEngine extends Engine {
   /** The feeds of the live workers. Its monitor also guards {@link #completedByFormerWorkers}. */
   private final Set<UserQueueFeed> feeds = new HashSet<>();
 
-  private final LongAdder accepted = new LongAdder();
+  private final AtomicLong removed = new AtomicLong();
   private volatile @Nullable Arrivals arrivals;
   private long completedByFormerWorkers;
 
@@ -59,18 +58,7 @@ public final class UserQueueEngine extends Engine {
   }
 
   private boolean admit(Runnable task) {
-    return booked(task, counted(enqueue(task)));
-  }
-
-  private boolean counted(boolean isAccepted) {
-    try {
-      if (isAccepted) {
-        accepted.increment();
-      }
-    } catch (OutOfMemoryError heapFull) {
-      // The task is in, and its submitter must learn of that.
-    }
-    return isAccepted;
+    return booked(task, enqueue(task));
   }
 
   private boolean enqueue(Runnable task) {
@@ -125,13 +113,13 @@ public final class UserQueueEngine extends Engine {
 
   @Override
   boolean offerFromTurnstile(Runnable task, Deadline deadline) throws InterruptedException {
-    while (!counted(enqueue(task))) {
+    while (!enqueue(task)) {
       long left = deadline.nanosLeft();
       if (left <= 0 || crew.isShutdown()) {
         return false;
       }
       if (offerToQueue(task, Math.min(left, RECHECK_NANOS))) {
-        return counted(keep(task));
+        return keep(task);
       }
     }
     return true;
@@ -203,9 +191,13 @@ public final class UserQueueEngine extends Engine {
     }
   }
 
+  /** Counted where the tasks are, the furthest first, so that a submitter writes no counter. */
   @Override
   public long acceptedCount() {
-    return accepted.sum();
+    long gone = removed.get() + completedCount();
+    long running =
+        crew.workers().values().stream().filter(worker -> worker.currentTask() != null).count();
+    return gone + running + queue.size();
   }
 
   @Override
@@ -222,8 +214,12 @@ public final class UserQueueEngine extends Engine {
 
   private void forgetArrival(Runnable task) {
     Arrivals noted = arrivals;
-    if (noted != null) {
-      noted.takeNewest(task);
+    try {
+      if (noted != null) {
+        noted.takeNewest(task);
+      }
+    } catch (OutOfMemoryError heapFull) {
+      // The caller must still learn what became of its task.
     }
   }
 
@@ -275,7 +271,8 @@ public final class UserQueueEngine extends Engine {
 
   private @Nullable Runnable removeOldestDroppable() {
     for (Runnable task : queue) {
-      if (Futures.isDroppable(task) && withdraw(task)) {
+      if (Futures.isDroppable(task) && queue.remove(task)) {
+        noteRemoval(task);
         return task;
       }
     }
@@ -318,20 +315,22 @@ public final class UserQueueEngine extends Engine {
       reporter.warn(
           "has a queue that threw while being emptied, and may still hold tasks", failure);
     }
+    drained.forEach(this::noteRemoval);
     return drained;
   }
 
   @Override
   boolean withdraw(Runnable task) {
-    boolean removed = queue.remove(task);
-    if (removed) {
-      noteRemoval(task);
+    boolean withdrawn = queue.remove(task);
+    if (withdrawn) {
+      forgetArrival(task);
     }
-    return removed;
+    return withdrawn;
   }
 
   @Override
   public void noteRemoval(Runnable task) {
+    removed.incrementAndGet();
     try {
       queuedAt(task);
     } catch (OutOfMemoryError heapFull) {
