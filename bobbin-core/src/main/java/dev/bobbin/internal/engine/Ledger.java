@@ -15,6 +15,7 @@ final class Ledger {
 
   private final Tally completed = new Tally();
 
+  /** Shows {@link #runnable} that a task changed lanes while it was counting. */
   private final PaddedLong returns = new PaddedLong();
 
   /** Slots that were filled, and stand for no new task. */

@@ -68,7 +68,7 @@ final class OwnQueueFeed implements Feed {
         task = onARoll && !isAwaited() && engine.spinner.standBack() ? poll() : null;
       }
       if (isTask(task)) {
-        // Read first, as submitters read the objects around this one.
+        // Not written for every task, as submitters read the objects around this one.
         if (streak < LONG_STREAK) {
           streak++;
         }
@@ -84,8 +84,7 @@ final class OwnQueueFeed implements Feed {
     announceRoom();
     engine.mayBeEmpty();
     if (reader.hasWork()) {
-      // All at once at the end, or the threads would leave one after another ({@code
-      // control-stop}).
+      // All at once at the end, or the threads would leave one after another.
       idle.wakeUnlessSearching(isOver() ? MOST_WAKES : 1);
     }
     return null;
@@ -196,8 +195,7 @@ final class OwnQueueFeed implements Feed {
   /** Must come before the task, which may block for ever. */
   private void passSearchOn() {
     // Pairs with step 2 of OwnQueueEngine.enqueue(): a submitter that saw this worker searching
-    // woke
-    // nobody, so the queue is read after the search has ended.
+    // woke nobody, so the queue is read after the search has ended.
     if (idle.endSearch() && reader.hasWork()) {
       // If the busy workers complete next to nothing, tasks block: wake one for each, not one by
       // one.
@@ -214,8 +212,7 @@ final class OwnQueueFeed implements Feed {
     }
     completions.returnLane();
     // Pairs with step 2 of OwnQueueEngine.enqueue(), as in passSearchOn(). The sleeper woken here
-    // is
-    // usually this one, being on top.
+    // is usually this one, being on top.
     if (idle.lieDown(sleeper) && reader.hasWork()) {
       idle.wakeUnlessSearching(1);
     }
