@@ -13,6 +13,10 @@
     <module>bobbin-core</module>
     <module>bobbin-micrometer</module>
     <module>bobbin-console</module>
+    <module>bobbin-spring-boot-starter</module>
+    <module>bobbin-cluster</module>
+    <module>bobbin-servers</module>
+    <module>bobbin-spring-example</module>
     <module>bobbin-examples</module>
     <module>bobbin-benchmarks</module>
     <module>bobbin-stress</module>
@@ -21,9 +25,13 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <grpc.version>1.85.1</grpc.version>
+    <jetty.version>12.1.15</jetty.version>
     <jmh.version>1.37</jmh.version>
     <micrometer.version>1.18.0</micrometer.version>
     <slf4j.version>2.0.17</slf4j.version>
+    <spring-boot.version>4.2.0</spring-boot.version>
+    <tomcat.version>11.0.29</tomcat.version>
     <!-- The last releases of these three that run on JDK 17. -->
     <checkstyle.version>12.3.1</checkstyle.version>
     <error-prone.version>2.42.0</error-prone.version>
@@ -45,6 +53,16 @@
       <dependency>
         <groupId>dev.bobbin</groupId>
         <artifactId>bobbin-console</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.bobbin</groupId>
+        <artifactId>bobbin-spring-boot-starter</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.bobbin</groupId>
+        <artifactId>bobbin-cluster</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
