@@ -29,7 +29,7 @@ public final class Bench implements Callable<Integer> {
   @Parameters(paramLabel = "FILTER", description = "Runs the workloads whose name contains one.")
   List<String> filters = new ArrayList<>();
 
-  @Option(names = "--quick", description = "One short trial each instead of three longer ones.")
+  @Option(names = "--quick", description = "One short trial each instead of several longer ones.")
   boolean quick;
 
   @Option(names = "--pools", split = ",", description = "Some of: ${COMPLETION-CANDIDATES}.")
@@ -75,6 +75,9 @@ public final class Bench implements Callable<Integer> {
     if (workloads.stream().flatMap(each -> entrants(each).stream()).anyMatch(Contender::isDropIn)) {
       section("On a user's queue: the JDK pool's cost over Bobbin's", Tables.dropIns(standings));
     }
+    if (workloads.stream().anyMatch(each -> each.kind() == Workload.Kind.SERVER)) {
+      section("Servers, each on its stock executor and on Bobbin", Tables.servers(standings));
+    }
     spec.commandLine()
         .getOut()
         .printf(
@@ -91,7 +94,7 @@ public final class Bench implements Callable<Integer> {
           spec.commandLine(),
           "--cores and --scale must be positive, but are " + cores + " and " + scale);
     }
-    List<Workload> all = Workload.all(cores, scale);
+    List<Workload> all = Workloads.all(cores, scale);
     List<Workload> chosen = all.stream().filter(this::matches).toList();
     if (chosen.isEmpty()) {
       throw new ParameterException(
@@ -111,13 +114,12 @@ public final class Bench implements Callable<Integer> {
   }
 
   private List<Standing> measure(List<Workload> workloads) throws RunnerException {
-    int repeats = quick ? 1 : 3;
-    int total = repeats * workloads.stream().mapToInt(each -> entrants(each).size()).sum();
+    int total = workloads.stream().mapToInt(each -> repeats(each) * entrants(each).size()).sum();
     int done = 0;
     List<Standing> standings = workloads.stream().map(Standing::new).toList();
     for (Standing standing : standings) {
       // Contenders take turns, so that a slow spell of the machine does not fall on one of them.
-      for (int repeat = 0; repeat < repeats; repeat++) {
+      for (int repeat = 0; repeat < repeats(standing.workload); repeat++) {
         for (Contender contender : entrants(standing.workload)) {
           Trial trial = Trial.run(standing.workload, contender, quick ? 500 : 1_000);
           standing.add(contender, trial);
@@ -135,6 +137,10 @@ public final class Bench implements Callable<Integer> {
       }
     }
     return standings;
+  }
+
+  private int repeats(Workload workload) {
+    return quick ? 1 : workload.repeats();
   }
 
   private List<Contender> entrants(Workload workload) {

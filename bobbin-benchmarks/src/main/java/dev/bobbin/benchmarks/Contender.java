@@ -36,6 +36,7 @@ public enum Contender {
   THREADLY("Threadly"),
   JETTY("Jetty"),
   TOMCAT("Tomcat"),
+  GRPC("gRPC"),
   JDK_SCHEDULED("STPE"),
   NETTY("Netty"),
   JDK_PRIORITY("TPE priority"),
@@ -68,7 +69,7 @@ public enum Contender {
   /** Whether it takes part in the workloads of plain tasks. */
   boolean isPool() {
     return switch (this) {
-      case JDK_SCHEDULED, NETTY, JDK_PRIORITY, JDK_COMPLETION, JDK_INVOKE_ALL -> false;
+      case JDK_SCHEDULED, NETTY, JDK_PRIORITY, JDK_COMPLETION, JDK_INVOKE_ALL, GRPC -> false;
       case VIRTUAL -> Runtime.version().feature() >= 21;
       default -> true;
     };
@@ -107,7 +108,7 @@ public enum Contender {
       case THREADLY -> threadly(threads);
       case JETTY -> jetty(threads);
       case TOMCAT -> tomcat(threads);
-      case JDK_SCHEDULED, NETTY -> throw new IllegalArgumentException(label + " is no pool");
+      case JDK_SCHEDULED, NETTY, GRPC -> throw new IllegalArgumentException(label + " is no pool");
     };
   }
 

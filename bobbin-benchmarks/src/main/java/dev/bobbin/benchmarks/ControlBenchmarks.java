@@ -12,7 +12,7 @@ import org.openjdk.jmh.annotations.TearDown;
 @SuppressWarnings("NullAway.Init") // JMH sets the fields.
 public class ControlBenchmarks {
   @Param("KEYS_FEW")
-  public Feature feature;
+  public Feature subject;
 
   @Param("BOBBIN")
   public Contender contender;
@@ -27,7 +27,7 @@ public class ControlBenchmarks {
 
   @Setup
   public void open() throws Exception {
-    round = feature.open(contender, threads, batch);
+    round = subject.open(contender, threads, batch);
   }
 
   @TearDown

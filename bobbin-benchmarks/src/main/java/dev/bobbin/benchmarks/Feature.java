@@ -14,7 +14,7 @@ import java.util.Locale;
 import java.util.Set;
 
 /** The features that are timed, each beside what users do without it. */
-public enum Feature {
+public enum Feature implements Workload.Subject {
   KEYS_FEW,
   KEYS_MANY,
   PRIORITIES,
@@ -32,7 +32,8 @@ public enum Feature {
   private static final int TASKS_OF_EACH_OF_MANY_KEYS = 4;
 
   /** The JDK's pool is on the array queue, its best for futures, unless another is needed. */
-  Set<Contender> peers() {
+  @Override
+  public Set<Contender> peers() {
     return switch (this) {
       case KEYS_FEW, KEYS_MANY -> Set.of(THREADLY);
       case PRIORITIES -> Set.of(THREADLY, JDK_PRIORITY);
@@ -44,6 +45,10 @@ public enum Feature {
       case STOP -> Set.of(JDK_ARRAY, JDK_LINKED);
       case METRICS -> Set.of(JDK_ARRAY, JDK_LINKED);
     };
+  }
+
+  double target() {
+    return 2;
   }
 
   /** Returns how the names of its workloads start. */

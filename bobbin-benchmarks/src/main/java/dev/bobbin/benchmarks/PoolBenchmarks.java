@@ -27,8 +27,6 @@ public class PoolBenchmarks {
   /** About 0.7 µs on the machine of docs/performance.md. */
   private static final int SMALL_WORK_TOKENS = 400;
 
-  private static final long MILLISECOND = TimeUnit.MILLISECONDS.toNanos(1);
-
   @Param("BOBBIN")
   public Contender contender;
 
@@ -158,7 +156,7 @@ public class PoolBenchmarks {
             waits[index] = System.nanoTime() - submitted;
             left.countDown();
           });
-      sleepOneMillisecond();
+      sleep(1);
     }
     left.await();
     totals.cpuNanos += (double) (cpuNanosOfAllThreads() - cpuBefore) / batch;
@@ -176,15 +174,16 @@ public class PoolBenchmarks {
 
   private static Runnable sleeper(CountDownLatch left) {
     return () -> {
-      sleepOneMillisecond();
+      sleep(1);
       left.countDown();
     };
   }
 
   /** In a loop, as a pool may leave a permit behind that would cut one park short. */
-  private static void sleepOneMillisecond() {
-    long end = System.nanoTime() + MILLISECOND;
-    for (long left = MILLISECOND; left > 0; left = end - System.nanoTime()) {
+  static void sleep(int millis) {
+    long nanos = TimeUnit.MILLISECONDS.toNanos(millis);
+    long end = System.nanoTime() + nanos;
+    for (long left = nanos; left > 0; left = end - System.nanoTime()) {
       LockSupport.parkNanos(left);
     }
   }

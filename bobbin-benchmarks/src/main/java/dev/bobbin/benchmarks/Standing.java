@@ -35,6 +35,11 @@ final class Standing {
     return median(contender, Trial::bytesPerTask);
   }
 
+  /** Returns the median of the trials' latencies, or NaN if none was recorded. */
+  double nanos(Contender contender, Percentile percentile) {
+    return median(contender, trial -> trial.latencies().getOrDefault(percentile, Double.NaN));
+  }
+
   Optional<Contender> bestPeer() {
     return trials.keySet().stream()
         .filter(workload::ranks)

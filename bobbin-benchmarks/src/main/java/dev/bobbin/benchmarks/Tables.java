@@ -56,6 +56,33 @@ final class Tables {
         (standing, dropIn) -> ratio(standing.nanos(dropIn.replaced()) / standing.nanos(dropIn)));
   }
 
+  static String servers(List<Standing> standings) {
+    List<List<String>> rows = new ArrayList<>();
+    rows.add(
+        List.of(
+            "Workload",
+            "Clients",
+            "Stock req/s",
+            "Bobbin req/s",
+            "Ratio",
+            "Stock p99 ms",
+            "Bobbin p99 ms"));
+    for (Standing standing : standings) {
+      if (standing.workload.subject() instanceof Server server) {
+        rows.add(
+            List.of(
+                standing.workload.name(),
+                String.valueOf(standing.workload.submitters()),
+                perSecond(standing.nanos(server.stock())),
+                perSecond(standing.nanos(Contender.BOBBIN)),
+                ratio(standing.ratio()),
+                millis(standing.nanos(server.stock(), Percentile.P99)),
+                millis(standing.nanos(Contender.BOBBIN, Percentile.P99))));
+      }
+    }
+    return render(rows);
+  }
+
   static String ratio(double ratio) {
     return Double.isNaN(ratio) ? "-" : format("%.2fx", ratio);
   }
@@ -68,6 +95,14 @@ final class Tables {
     return String.format(Locale.ROOT, pattern, values);
   }
 
+  private static String perSecond(double nanosEach) {
+    return figure(1e9 / nanosEach);
+  }
+
+  private static String millis(double nanos) {
+    return Double.isNaN(nanos) ? "-" : format("%.2f", nanos / 1e6);
+  }
+
   private static String verdict(Standing standing) {
     if (Double.isNaN(standing.ratio())) {
       return "-";
@@ -75,7 +110,9 @@ final class Tables {
     return standing.ratio() >= standing.workload.target() ? "yes" : "NO";
   }
 
-  /** Pools, timers and task control share few contenders, so each has a table of its own. */
+  /**
+   * Pools, timers, task control and servers share few contenders, so each has a table of its own.
+   */
   private static String grids(
       List<Standing> standings,
       Predicate<Contender> shown,

@@ -1,7 +1,9 @@
 package dev.bobbin.benchmarks;
 
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.openjdk.jmh.annotations.Mode;
 import org.openjdk.jmh.profile.GCProfiler;
@@ -13,8 +15,18 @@ import org.openjdk.jmh.runner.options.OptionsBuilder;
 import org.openjdk.jmh.runner.options.TimeValue;
 import org.openjdk.jmh.runner.options.VerboseMode;
 
-/** One contender on one workload, measured in one fresh JVM. */
-record Trial(double nanos, double bytesPerTask) {
+/**
+ * One contender on one workload, measured in one fresh JVM.
+ *
+ * @param latencies in nanoseconds, and empty unless the workload gives them to {@link Latencies}
+ */
+record Trial(double nanos, double bytesPerTask, Map<Percentile, Double> latencies) {
+  private static final int WARM_UPS = 2;
+
+  Trial(double nanos, double bytesPerTask) {
+    this(nanos, bytesPerTask, Map.of());
+  }
+
   static Trial run(Workload workload, Contender contender, int millis) throws RunnerException {
     ChainedOptionsBuilder options =
         new OptionsBuilder()
@@ -27,16 +39,22 @@ record Trial(double nanos, double bytesPerTask) {
             .timeUnit(TimeUnit.NANOSECONDS)
             .forks(1)
             .jvmArgsAppend(jvmArguments(workload))
-            .warmupIterations(2)
+            .warmupIterations(WARM_UPS)
             .warmupTime(TimeValue.milliseconds(millis * 2L / 3))
             .measurementIterations(1)
             .measurementTime(TimeValue.milliseconds(millis))
             .addProfiler(GCProfiler.class)
             .shouldFailOnError(true)
             .verbosity(VerboseMode.SILENT);
-    Feature feature = workload.feature();
-    if (feature != null) {
-      options.param("feature", feature.name());
+    Workload.Subject subject = workload.subject();
+    if (subject != null) {
+      options.param("subject", subject.name());
+    }
+    if (subject instanceof Server server) {
+      options
+          .warmupTime(TimeValue.milliseconds((long) millis * server.warmUpSeconds / WARM_UPS))
+          .measurementTime(TimeValue.milliseconds(2L * millis))
+          .addProfiler(Latencies.class);
     }
     RunResult result = new Runner(options.build()).runSingle();
     double nanosPerRound = 1 / result.getPrimaryResult().getScore();
@@ -47,7 +65,17 @@ record Trial(double nanos, double bytesPerTask) {
           case CPU_PER_TASK -> score(result, "cpuNanos") / score(result, "rounds");
           case WAIT_PER_TASK -> score(result, "waitNanos") / score(result, "rounds");
         };
-    return new Trial(nanos, score(result, "gc.alloc.rate.norm") / workload.batch());
+    return new Trial(
+        nanos, score(result, "gc.alloc.rate.norm") / workload.batch(), latencies(result));
+  }
+
+  private static Map<Percentile, Double> latencies(RunResult result) {
+    Map<Percentile, Double> latencies = new EnumMap<>(Percentile.class);
+    for (Percentile percentile : Percentile.values()) {
+      latencies.put(percentile, score(result, percentile.name()));
+    }
+    latencies.values().removeIf(nanos -> nanos.isNaN());
+    return latencies;
   }
 
   private static String[] jvmArguments(Workload workload) {

@@ -2,7 +2,7 @@ package dev.bobbin.benchmarks;
 
 import java.util.Arrays;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param method the method of {@link #benchmarks} that runs it
  * @param batch tasks in one submitter's round
  * @param target the ratio to the best peer that Bobbin aims for
- * @param feature what a {@link Kind#CONTROL} workload times
+ * @param subject the {@link Feature} or {@link Server} that it times, if any
  */
 record Workload(
     String name,
@@ -23,10 +23,15 @@ record Workload(
     int threads,
     int batch,
     double target,
-    @Nullable Feature feature) {
+    @Nullable Subject subject) {
 
-  private static final double GUARD_TARGET = 0.9;
-  private static final double CONTROL_TARGET = 2;
+  /** A constant of an enum, which a benchmark takes as its parameter {@code subject}. */
+  interface Subject {
+    String name();
+
+    /** Returns who takes part beside Bobbin. */
+    Set<Contender> peers();
+  }
 
   /** Why a workload is there, which decides who takes part. */
   enum Kind {
@@ -39,7 +44,9 @@ record Workload(
     /** Runs on schedulers, from {@link TimerBenchmarks}. */
     TIMER,
     /** A {@link Feature}, such as task control, beside what users do without it. */
-    CONTROL
+    CONTROL,
+    /** Requests to a {@link Server} on loopback, on its own executor and on Bobbin. */
+    SERVER
   }
 
   /** What is reported, always in nanoseconds. */
@@ -50,100 +57,18 @@ record Workload(
     WAIT_PER_TASK
   }
 
-  /** Returns every workload, with threads in proportion to {@code cores}. */
-  static List<Workload> all(int cores, double scale) {
-    int many = (int) Math.max(1, Math.min(10_000 * scale, Contender.CAPACITY));
-    return Stream.concat(plain(cores, many).stream(), controlled(cores, many)).toList();
-  }
-
-  private static List<Workload> plain(int cores, int many) {
-    int some = Math.max(1, many / 10);
-    int share = Math.min(many, Contender.CAPACITY / (2 * cores));
-    Kind bound = Kind.THREAD_BOUND_GUARD;
-    return List.of(
-        lead("flood", "flood", 1, cores, many, 3),
-        lead("flood-wide", "flood", 1, 32 * cores, many, 2.5),
-        lead("flood-submitters", "flood", 2 * cores, 4 * cores, share, 2),
-        lead("small-work", "smallWork", 1, 4 * cores, many, 1.5),
-        lead("futures", "futures", 1, 4 * cores, some, 3),
-        lead("round-trip", "roundTrip", 1, 4 * cores, 1, 5),
-        lead("chains", "chains", 1, 4 * cores, many, 1),
-        lead("chains-looping", "loops", 1, 4 * cores, many, 1),
-        guard("crowded", Kind.GUARD, "crowded", Cost.TIME_PER_TASK, 4 * cores, 1),
-        guard("mixed", bound, "mixed", Cost.TIME_PER_TASK, 32 * cores, many),
-        guard("blocking", bound, "blocking", Cost.TIME_PER_TASK, 100 * cores, many),
-        guard("ramp-up", bound, "rampUp", Cost.TIME_PER_ROUND, 32 * cores, 32 * cores),
-        guard("sparse-cpu", Kind.GUARD, "sparse", Cost.CPU_PER_TASK, 4 * cores, 100),
-        guard("sparse-wait", Kind.GUARD, "sparse", Cost.WAIT_PER_TASK, 4 * cores, 100),
-        timer("timer-timeouts", "timeouts", 1, cores, some, 1.5),
-        timer("timer-timeouts-deep", "timeouts", 1, cores, 100 * many, 2),
-        timer("timer-submitters", "timeouts", 2 * cores, cores, some, 2),
-        timer("timer-fire", "fire", 1, cores, 30 * many, 1),
-        timer("timer-periodic", "periodic", 1, cores, 10 * many * TimerBenchmarks.RUNS_EACH, 2),
-        new Workload(
-            "timer-lateness",
-            Kind.TIMER,
-            "lateness",
-            Cost.WAIT_PER_TASK,
-            1,
-            cores,
-            51,
-            GUARD_TARGET,
-            null));
-  }
-
-  private static Stream<Workload> controlled(int cores, int many) {
-    int small = Math.max(1, many / 100);
-    int large = Math.min(5 * many, Contender.CAPACITY);
-    return Arrays.stream(Feature.values())
-        .flatMap(
-            feature ->
-                Stream.of(
-                    control(feature, "small", cores, small),
-                    control(feature, "large", cores, large)));
-  }
-
-  private static Workload control(Feature feature, String size, int cores, int tasks) {
-    String name = feature.label() + "-" + size;
-    boolean nested = feature == Feature.NESTED;
-    // ForkJoinPool is made for one thread to a core.
-    int threads = nested ? cores : 4 * cores;
-    int batch = nested ? Fibonacci.tasksAt(Fibonacci.depthWithin(tasks)) : tasks;
-    return new Workload(
-        name,
-        Kind.CONTROL,
-        "round",
-        Cost.TIME_PER_TASK,
-        1,
-        threads,
-        batch,
-        CONTROL_TARGET,
-        feature);
-  }
-
-  private static Workload lead(
-      String name, String method, int submitters, int threads, int batch, double target) {
-    return new Workload(
-        name, Kind.LEAD, method, Cost.TIME_PER_TASK, submitters, threads, batch, target, null);
-  }
-
-  private static Workload timer(
-      String name, String method, int submitters, int threads, int batch, double target) {
-    return new Workload(
-        name, Kind.TIMER, method, Cost.TIME_PER_TASK, submitters, threads, batch, target, null);
-  }
-
   Class<?> benchmarks() {
     return switch (kind) {
       case LEAD, GUARD, THREAD_BOUND_GUARD -> PoolBenchmarks.class;
       case TIMER -> TimerBenchmarks.class;
       case CONTROL -> ControlBenchmarks.class;
+      case SERVER -> ServerBenchmarks.class;
     };
   }
 
-  private static Workload guard(
-      String name, Kind kind, String method, Cost cost, int threads, int batch) {
-    return new Workload(name, kind, method, cost, 1, threads, batch, GUARD_TARGET, null);
+  /** Returns each contender's number of trials. A server's are few, as each warms up for long. */
+  int repeats() {
+    return kind == Kind.SERVER ? 2 : 3;
   }
 
   List<Contender> contenders() {
@@ -151,8 +76,8 @@ record Workload(
   }
 
   private boolean admits(Contender contender) {
-    if (feature != null) {
-      return contender == Contender.BOBBIN || feature.peers().contains(contender);
+    if (subject != null) {
+      return contender == Contender.BOBBIN || subject.peers().contains(contender);
     }
     if (kind == Kind.TIMER) {
       return contender.hasTimers();

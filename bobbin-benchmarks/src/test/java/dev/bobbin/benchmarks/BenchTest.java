@@ -29,7 +29,14 @@ class BenchTest {
   @ParameterizedTest
   @EnumSource(
       mode = EnumSource.Mode.EXCLUDE,
-      names = {"JDK_SCHEDULED", "NETTY", "JDK_PRIORITY", "JDK_COMPLETION", "JDK_INVOKE_ALL"})
+      names = {
+        "JDK_SCHEDULED",
+        "NETTY",
+        "JDK_PRIORITY",
+        "JDK_COMPLETION",
+        "JDK_INVOKE_ALL",
+        "GRPC"
+      })
   void everyContenderRunsTasks(Contender contender) throws Exception {
     assumeTrue(contender.isPool(), "needs a later JDK");
     PoolBenchmarks benchmarks = new PoolBenchmarks();
@@ -67,7 +74,7 @@ class BenchTest {
   void everyControlRoundGetsAResultFromEachTask(Workload workload, Contender contender)
       throws Exception {
     ControlBenchmarks benchmarks = new ControlBenchmarks();
-    benchmarks.feature = workload.feature();
+    benchmarks.subject = (Feature) workload.subject();
     benchmarks.contender = contender;
     benchmarks.threads = workload.threads();
     benchmarks.batch = workload.batch();
@@ -81,7 +88,7 @@ class BenchTest {
 
   /** At this scale a small batch fits in the window of a map, and a large one does not. */
   static Stream<Arguments> controlEntries() {
-    return Workload.all(2, 0.1).stream()
+    return Workloads.all(2, 0.1).stream()
         .filter(workload -> workload.kind() == Workload.Kind.CONTROL)
         .flatMap(
             workload ->
@@ -147,8 +154,8 @@ class BenchTest {
     assertThat(errors.toString()).contains("No workload matches [fluud]", "round-trip");
   }
 
-  private static Workload workload(String name) {
-    return Workload.all(2, 1).stream()
+  static Workload workload(String name) {
+    return Workloads.all(2, 1).stream()
         .filter(each -> each.name().equals(name))
         .findAny()
         .orElseThrow();

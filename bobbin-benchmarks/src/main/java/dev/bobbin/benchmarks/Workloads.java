@@ -1,0 +1,129 @@
+package dev.bobbin.benchmarks;
+
+import dev.bobbin.benchmarks.Workload.Cost;
+import dev.bobbin.benchmarks.Workload.Kind;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
+
+/** The catalogue: each workload with its size and its target. */
+final class Workloads {
+  private static final double GUARD_TARGET = 0.9;
+
+  private Workloads() {}
+
+  /** Returns every workload, with threads in proportion to {@code cores}. */
+  static List<Workload> all(int cores, double scale) {
+    int many = (int) Math.max(1, Math.min(10_000 * scale, Contender.CAPACITY));
+    return Stream.of(plain(cores, many).stream(), controlled(cores, many), served(cores))
+        .flatMap(family -> family)
+        .toList();
+  }
+
+  private static List<Workload> plain(int cores, int many) {
+    int some = Math.max(1, many / 10);
+    int share = Math.min(many, Contender.CAPACITY / (2 * cores));
+    Kind bound = Kind.THREAD_BOUND_GUARD;
+    return List.of(
+        lead("flood", "flood", 1, cores, many, 3),
+        lead("flood-wide", "flood", 1, 32 * cores, many, 2.5),
+        lead("flood-submitters", "flood", 2 * cores, 4 * cores, share, 2),
+        lead("small-work", "smallWork", 1, 4 * cores, many, 1.5),
+        lead("futures", "futures", 1, 4 * cores, some, 3),
+        lead("round-trip", "roundTrip", 1, 4 * cores, 1, 5),
+        lead("chains", "chains", 1, 4 * cores, many, 1),
+        lead("chains-looping", "loops", 1, 4 * cores, many, 1),
+        guard("crowded", Kind.GUARD, "crowded", Cost.TIME_PER_TASK, 4 * cores, 1),
+        guard("mixed", bound, "mixed", Cost.TIME_PER_TASK, 32 * cores, many),
+        guard("blocking", bound, "blocking", Cost.TIME_PER_TASK, 100 * cores, many),
+        guard("ramp-up", bound, "rampUp", Cost.TIME_PER_ROUND, 32 * cores, 32 * cores),
+        guard("sparse-cpu", Kind.GUARD, "sparse", Cost.CPU_PER_TASK, 4 * cores, 100),
+        guard("sparse-wait", Kind.GUARD, "sparse", Cost.WAIT_PER_TASK, 4 * cores, 100),
+        timer("timer-timeouts", "timeouts", 1, cores, some, 1.5),
+        timer("timer-timeouts-deep", "timeouts", 1, cores, 100 * many, 2),
+        timer("timer-submitters", "timeouts", 2 * cores, cores, some, 2),
+        timer("timer-fire", "fire", 1, cores, 30 * many, 1),
+        timer("timer-periodic", "periodic", 1, cores, 10 * many * TimerBenchmarks.RUNS_EACH, 2),
+        new Workload(
+            "timer-lateness",
+            Kind.TIMER,
+            "lateness",
+            Cost.WAIT_PER_TASK,
+            1,
+            cores,
+            51,
+            GUARD_TARGET,
+            null));
+  }
+
+  private static Stream<Workload> controlled(int cores, int many) {
+    int small = Math.max(1, many / 100);
+    int large = Math.min(5 * many, Contender.CAPACITY);
+    return Arrays.stream(Feature.values())
+        .flatMap(
+            feature ->
+                Stream.of(
+                    control(feature, "small", cores, small),
+                    control(feature, "large", cores, large)));
+  }
+
+  private static Workload control(Feature feature, String size, int cores, int tasks) {
+    String name = feature.label() + "-" + size;
+    boolean nested = feature == Feature.NESTED;
+    // ForkJoinPool is made for one thread to a core.
+    int threads = nested ? cores : 4 * cores;
+    int batch = nested ? Fibonacci.tasksAt(Fibonacci.depthWithin(tasks)) : tasks;
+    return new Workload(
+        name,
+        Kind.CONTROL,
+        "round",
+        Cost.TIME_PER_TASK,
+        1,
+        threads,
+        batch,
+        feature.target(),
+        feature);
+  }
+
+  private static Stream<Workload> served(int cores) {
+    return Arrays.stream(Server.values())
+        .flatMap(
+            server ->
+                Stream.of(
+                    server(server, "trivial", 4 * cores, cores),
+                    server(server, "blocking", 32 * cores, cores)));
+  }
+
+  /** Has fewer clients than threads, so that it is fair to gRPC's executor, which has no limit. */
+  private static Workload server(Server server, String handler, int clients, int cores) {
+    String name = "server-" + server.name().toLowerCase(Locale.ROOT) + "-" + handler;
+    return new Workload(
+        name,
+        Kind.SERVER,
+        handler,
+        Cost.TIME_PER_TASK,
+        clients,
+        100 * cores,
+        1,
+        GUARD_TARGET,
+        server);
+  }
+
+  private static Workload lead(
+      String name, String method, int submitters, int threads, int batch, double target) {
+    return new Workload(
+        name, Kind.LEAD, method, Cost.TIME_PER_TASK, submitters, threads, batch, target, null);
+  }
+
+  private static Workload timer(
+      String name, String method, int submitters, int threads, int batch, double target) {
+    return new Workload(
+        name, Kind.TIMER, method, Cost.TIME_PER_TASK, submitters, threads, batch, target, null);
+  }
+
+  private static Workload guard(
+      String name, Kind kind, String method, Cost cost, int threads, int batch) {
+    return new Workload(name, kind, method, cost, 1, threads, batch, GUARD_TARGET, null);
+  }
+}
