@@ -1,0 +1,164 @@
+package dev.bobbin.spring;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.time.Instant;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Executor;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledForJreRange;
+import org.junit.jupiter.api.condition.JRE;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.springframework.boot.SpringApplication;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
+import org.springframework.context.ApplicationContext;
+import org.springframework.core.task.SimpleAsyncTaskExecutor;
+import org.springframework.scheduling.annotation.AsyncConfigurer;
+import org.springframework.scheduling.annotation.Scheduled;
+import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
+import org.springframework.scheduling.concurrent.ThreadPoolTaskScheduler;
+
+@ExtendWith(OutputCaptureExtension.class)
+class DefaultExecutorsTest extends Fixture {
+  static class Timers {
+    final CompletableFuture<String> rate = new CompletableFuture<>();
+    final CompletableFuture<String> cron = new CompletableFuture<>();
+
+    @Scheduled(fixedRate = 10)
+    void atRate() {
+      rate.complete(where());
+    }
+
+    @Scheduled(cron = "* * * * * *")
+    void byCron() {
+      cron.complete(where());
+    }
+  }
+
+  @Test
+  void testsRunOnTheLineOfBootThatTheBuildNames() {
+    assertThat(SpringApplication.class.getPackage().getImplementationVersion())
+        .isEqualTo(System.getProperty("expected.boot"));
+  }
+
+  @Test
+  void asyncAndScheduledMethodsRunOnBobbinAndOneLineSaysSo(CapturedOutput log) {
+    bobbin
+        .withUserConfiguration(Timers.class)
+        .run(
+            app -> {
+              assertThat(work(app).call(Fixture::where).get()).isEqualTo("task-1 on Bobbin");
+              assertThat(app.getBean(Timers.class).rate.get()).isEqualTo("scheduling-1 on Bobbin");
+              assertThat(app.getBean(Timers.class).cron.get()).isEqualTo("scheduling-1 on Bobbin");
+              assertThat(log)
+                  .containsOnlyOnce("Running on Bobbin: applicationTaskExecutor, taskScheduler");
+            });
+  }
+
+  @Test
+  void cronTaskRepeatsAndOutlivesItsFailures() {
+    CountDownLatch runs = new CountDownLatch(3);
+    Runnable failing =
+        () -> {
+          runs.countDown();
+          throw new IllegalStateException("planned");
+        };
+    bobbin.run(
+        app -> {
+          scheduler(app).schedule(failing, previous -> Instant.now().plusMillis(1));
+          pass(runs);
+        });
+  }
+
+  @Test
+  void beansKeepTheirNamesAndAliases() {
+    Function<ApplicationContext, Object> names =
+        app ->
+            Stream.of(app.getBeanNamesForType(Executor.class))
+                .collect(Collectors.toMap(name -> name, name -> List.of(app.getAliases(name))));
+    stock.run(
+        before ->
+            bobbin.run(after -> assertThat(names.apply(after)).isEqualTo(names.apply(before))));
+  }
+
+  @Test
+  void applicationsOwnBeansWin(CapturedOutput log) {
+    bobbin
+        .withBean("taskExecutor", ThreadPoolTaskExecutor.class)
+        .withBean("taskScheduler", ThreadPoolTaskScheduler.class)
+        .run(
+            app -> {
+              assertThat(work(app).call(Fixture::where).get()).isEqualTo("taskExecutor-1");
+              assertThat(scheduler(app).submit(Fixture::where).get()).isEqualTo("taskScheduler-1");
+              assertThat(log).contains("Nothing runs on Bobbin");
+            });
+  }
+
+  @Test
+  void applicationsOwnBeanWinsUnderBootsName() {
+    bobbin
+        .withBean("applicationTaskExecutor", ThreadPoolTaskExecutor.class)
+        .run(app -> assertThat(executor(app)).isExactlyInstanceOf(ThreadPoolTaskExecutor.class));
+  }
+
+  @Test
+  void forcedModeKeepsTheDefaultBesideTheApplicationsOwn() {
+    bobbin
+        .withBean("own", ThreadPoolTaskExecutor.class)
+        .withPropertyValues("spring.task.execution.mode=force")
+        .run(app -> assertThat(work(app).call(Fixture::where).get()).isEqualTo("task-1 on Bobbin"));
+  }
+
+  @Test
+  void asyncConfigurerWins() {
+    AsyncConfigurer own =
+        new AsyncConfigurer() {
+          @Override
+          public Executor getAsyncExecutor() {
+            return new SimpleAsyncTaskExecutor("own-");
+          }
+        };
+    bobbin
+        .withBean(AsyncConfigurer.class, () -> own)
+        .run(app -> assertThat(work(app).call(Fixture::where).get()).isEqualTo("own-1"));
+  }
+
+  @Test
+  @EnabledForJreRange(min = JRE.JAVA_21)
+  void virtualThreadsWinButNamedPoolsStay() {
+    bobbin
+        .withPropertyValues("spring.threads.virtual.enabled=true", "bobbin.pools.mail.threads=1")
+        .run(
+            app -> {
+              assertThat(work(app).call(() -> Thread.currentThread().toString()).get())
+                  .startsWith("VirtualThread");
+              assertThat(app).doesNotHaveBean(BobbinTaskScheduler.class);
+              assertThat(work(app).callOnMail(Fixture::where).get()).isEqualTo("mail-1 on Bobbin");
+            });
+  }
+
+  @Test
+  void executorWorksWithoutAContext() throws Exception {
+    BobbinTaskExecutor executor = new BobbinTaskExecutor();
+    executor.setThreadNamePrefix("own-");
+    executor.initialize();
+    assertThat(executor.submit(Fixture::where).get()).isEqualTo("own-1 on Bobbin");
+    executor.shutdown();
+    until(executor.getThreadPool()::isTerminated);
+  }
+
+  @Test
+  void askingForTheJdksSchedulerSaysWhatToCallInstead() {
+    bobbin.run(
+        app ->
+            assertThatThrownBy(scheduler(app)::getScheduledThreadPoolExecutor)
+                .hasMessageContaining("getScheduledExecutor()"));
+  }
+}
