@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.IntConsumer;
+import java.util.function.IntSupplier;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -30,8 +31,13 @@ final class ApplicationPools
   private final Map<String, ServerPool> servers = new ConcurrentSkipListMap<>();
   private @Nullable ApplicationContext context;
 
-  /** A web server's pool, with the check that throws if the server could not live on a maximum. */
-  record ServerPool(ThreadPool pool, IntConsumer checkMaxThreads) {}
+  /**
+   * A web server's pool.
+   *
+   * @param busyThreads as the server would count them
+   * @param checkMaxThreads throws if the server could not work with that maximum
+   */
+  record ServerPool(ThreadPool pool, IntSupplier busyThreads, IntConsumer checkMaxThreads) {}
 
   ApplicationPools(boolean carriesMdc) {
     this.carriesMdc = carriesMdc;
@@ -58,6 +64,11 @@ final class ApplicationPools
   }
 
   void addServer(String name, ServerPool server) {
+    if (beans.containsKey(name)) {
+      throw new IllegalStateException(
+          "bobbin.server.enabled needs the name \"%s\". Rename the pool that has it."
+              .formatted(name));
+    }
     servers.put(name, server);
   }
 

@@ -177,6 +177,7 @@ public class BobbinTaskScheduler extends ThreadPoolTaskScheduler {
   public void shutdown() {
     bean.shutDown(
         millisLeft -> {
+          timers().windDown();
           int unrun = timers().cancelTimersDueAfter(bean.waitsForTasks() ? millisLeft : 0);
           if (unrun > 0) {
             logger.info(

@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import dev.bobbin.ThreadPool;
 import org.eclipse.jetty.util.thread.ExecutorThreadPool;
 import org.eclipse.jetty.util.thread.QueuedThreadPool;
+import org.eclipse.jetty.util.thread.ReservedThreadExecutor;
 import org.springframework.beans.BeanWrapper;
 import org.springframework.beans.BeanWrapperImpl;
 import org.springframework.boot.context.properties.bind.Binder;
@@ -53,12 +54,19 @@ final class JettySwitch implements WebServerFactoryCustomizer<WebServerFactory> 
     pool.setKeepAliveTime(
         stock.getIdleTimeout() > 0 ? stock.getIdleTimeout() : Long.MAX_VALUE, MILLISECONDS);
 
-    ExecutorThreadPool adapter = new ExecutorThreadPool(pool, /* reservedThreads= */ 0);
+    ExecutorThreadPool adapter = new ExecutorThreadPool(pool, stock.getReservedThreads());
     adapter.setMinThreads(stock.getMinThreads());
     adapter.setName(stock.getName());
     pools.addServer(
         ApplicationPools.JETTY,
-        new ApplicationPools.ServerPool(pool, adapter.getThreadPoolBudget()::check));
+        new ApplicationPools.ServerPool(
+            pool, () -> busyThreads(pool, adapter), adapter.getThreadPoolBudget()::check));
     return adapter;
+  }
+
+  /** Leaves out the threads that Jetty holds in reserve, as its own pool does. */
+  private static int busyThreads(ThreadPool pool, ExecutorThreadPool adapter) {
+    ReservedThreadExecutor reserve = adapter.getBean(ReservedThreadExecutor.class);
+    return Math.max(0, pool.getActiveCount() - (reserve == null ? 0 : reserve.getAvailable()));
   }
 }

@@ -53,10 +53,7 @@ final class NamedPools implements ImportBeanDefinitionRegistrar {
   public void registerBeanDefinitions(
       AnnotationMetadata importer, BeanDefinitionRegistry registry) {
     for (String name : declared(StrictBinding.bind(environment)).keySet()) {
-      if (registry.isBeanNameInUse(name)) {
-        throw new InvalidConfigurationPropertyValueException(
-            "bobbin.pools." + name, name, "There is already a bean of that name. Rename one.");
-      }
+      checkName(name, registry);
       if (!isDeclaredByParent(name)) {
         RootBeanDefinition definition = BootExecutors.madeBy(NamedPools.class, "executor");
         definition.getConstructorArgumentValues().addIndexedArgumentValue(0, name);
@@ -66,6 +63,20 @@ final class NamedPools implements ImportBeanDefinitionRegistrar {
         registry.registerBeanDefinition(name, definition);
       }
     }
+  }
+
+  private static void checkName(String name, BeanDefinitionRegistry registry) {
+    // Spring would read others as an expression or a factory's prefix.
+    if (!name.matches("[\\w-]+")) {
+      throw badName(name, "A pool's name may have only letters, digits, '-' and '_'.");
+    }
+    if (registry.isBeanNameInUse(name)) {
+      throw badName(name, "There is already a bean of that name. Rename one of them.");
+    }
+  }
+
+  private static RuntimeException badName(String name, String why) {
+    return new InvalidConfigurationPropertyValueException("bobbin.pools." + name, name, why);
   }
 
   /** A child context sees its parent's properties. */

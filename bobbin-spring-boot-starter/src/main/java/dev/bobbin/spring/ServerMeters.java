@@ -2,10 +2,8 @@ package dev.bobbin.spring;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.bobbin.ThreadPool;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
-import java.util.function.ToIntFunction;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.context.event.ApplicationReadyEvent;
 import org.springframework.context.ApplicationListener;
@@ -29,32 +27,29 @@ final class ServerMeters implements ApplicationListener<ApplicationReadyEvent> {
     }
   }
 
-  private void bind(String server, MeterRegistry registry) {
+  /** The gauges look the pool up at each reading, as a restarted server may have a new one. */
+  private void bind(String name, MeterRegistry registry) {
     // Tomcat reports -1 here.
-    Gauge max = registry.find("tomcat.threads.config.max").tag("name", pool(server).name()).gauge();
+    Gauge max =
+        registry.find("tomcat.threads.config.max").tag("name", server(name).pool().name()).gauge();
     if (max != null) {
       registry.remove(max);
-      gauge(max.getId().getName(), server, ThreadPool::getMaximumPoolSize)
+      Gauge.builder(max.getId().getName(), () -> server(name).pool().getMaximumPoolSize())
           .tags(max.getId().getTags())
           .baseUnit(max.getId().getBaseUnit())
           .register(registry);
     }
-    if (server.equals(ApplicationPools.JETTY)) {
-      gauge("jetty.threads.busy", server, ThreadPool::getActiveCount)
+    if (name.equals(ApplicationPools.JETTY)) {
+      Gauge.builder("jetty.threads.busy", () -> server(name).busyThreads().getAsInt())
           .description("Threads that are running a job")
           .register(registry);
-      gauge("jetty.threads.jobs", server, ThreadPool::getQueueSize)
+      Gauge.builder("jetty.threads.jobs", () -> server(name).pool().getQueueSize())
           .description("Jobs that wait for a thread")
           .register(registry);
     }
   }
 
-  /** Looks the pool up at each reading, as a server that is restarted gets a new one. */
-  private Gauge.Builder<?> gauge(String name, String server, ToIntFunction<ThreadPool> figure) {
-    return Gauge.builder(name, () -> figure.applyAsInt(pool(server)));
-  }
-
-  private ThreadPool pool(String server) {
-    return requireNonNull(pools.servers().get(server)).pool();
+  private ApplicationPools.ServerPool server(String name) {
+    return requireNonNull(pools.servers().get(name));
   }
 }

@@ -99,7 +99,8 @@ final class TomcatSwitch implements WebServerFactoryCustomizer<WebServerFactory>
               .prestart()
               .build();
       protocol.setExecutor(pool);
-      pools.addServer(name, new ApplicationPools.ServerPool(pool, anyMaximum -> {}));
+      pools.addServer(
+          name, new ApplicationPools.ServerPool(pool, pool::getActiveCount, anyMaximum -> {}));
     }
 
     private static void stop(ThreadPool pool) {

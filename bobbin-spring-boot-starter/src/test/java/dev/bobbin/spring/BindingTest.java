@@ -11,6 +11,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.boot.json.JsonParserFactory;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.core.env.StandardEnvironment;
 import org.springframework.core.env.SystemEnvironmentPropertySource;
@@ -53,6 +54,7 @@ class BindingTest extends Fixture {
     "pools.mail.overflow=drop, pools.mail.overflow, discard-oldest",
     "pools.mail.overflow=java.lang.String, pools.mail.overflow, not a RejectedExecutionHandler",
     "pools.mail.overflow=dev.bobbin.Overflow, pools.mail.overflow, constructor",
+    "pools.[#{1+1}].threads=1, pools.#{1+1}, only letters",
     "pools.taskScheduler.threads=1, pools.taskScheduler, already a bean",
   })
   void badSettingFailsAtStartUpAndIsNamed(String settings, String property, String reason) {
@@ -98,8 +100,7 @@ class BindingTest extends Fixture {
   void ideMetadataDescribesEachKey() throws Exception {
     Path file = Path.of("target/classes/META-INF/spring-configuration-metadata.json");
     Map<String, Object> metadata =
-        org.springframework.boot.json.JsonParserFactory.getJsonParser()
-            .parseMap(Files.readString(file));
+        JsonParserFactory.getJsonParser().parseMap(Files.readString(file));
     assertThat((List<?>) metadata.get("properties"))
         .allSatisfy(property -> assertThat(((Map<?, ?>) property).get("description")).isNotNull())
         .extracting("name")

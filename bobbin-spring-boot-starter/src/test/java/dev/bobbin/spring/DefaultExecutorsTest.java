@@ -3,6 +3,8 @@ package dev.bobbin.spring;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -160,5 +162,22 @@ class DefaultExecutorsTest extends Fixture {
         app ->
             assertThatThrownBy(scheduler(app)::getScheduledThreadPoolExecutor)
                 .hasMessageContaining("getScheduledExecutor()"));
+  }
+
+  @Test
+  void registryThatHasThePoolsNameAlreadyDoesNotStopTheStart() {
+    MeterRegistry shared = new SimpleMeterRegistry();
+    shared.counter("executor.refused", "name", "taskScheduler");
+    bobbin
+        .withBean(MeterRegistry.class, () -> shared)
+        .run(
+            app ->
+                assertThat(
+                        shared
+                            .get("executor.pool.core")
+                            .tag("name", "taskScheduler")
+                            .gauge()
+                            .value())
+                    .isOne());
   }
 }

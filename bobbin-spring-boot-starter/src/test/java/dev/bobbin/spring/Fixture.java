@@ -10,6 +10,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.awaitility.Awaitility;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.autoconfigure.context.LifecycleAutoConfiguration;
 import org.springframework.boot.autoconfigure.task.TaskExecutionAutoConfiguration;
@@ -92,10 +93,7 @@ abstract class Fixture {
   }
 
   static void until(Callable<Boolean> condition) {
-    org.awaitility.Awaitility.await()
-        .pollInterval(Duration.ofMillis(2))
-        .atMost(PATIENCE)
-        .until(condition);
+    Awaitility.await().pollInterval(Duration.ofMillis(2)).atMost(PATIENCE).until(condition);
   }
 
   static void pass(CountDownLatch latch) {

@@ -145,20 +145,15 @@ class SettingsTest extends Fixture {
         .withPropertyValues("spring.task.execution.pool.core-size=1")
         .run(
             app -> {
-              Future<?> running = executor(app).submit(this::block);
-              CountDownLatch started = new CountDownLatch(1);
-              scheduler(app)
-                  .execute(
-                      () -> {
-                        started.countDown();
-                        block();
-                      });
+              CountDownLatch started = new CountDownLatch(2);
+              Runnable slow =
+                  () -> {
+                    started.countDown();
+                    block();
+                  };
+              Future<?> running = executor(app).submit(slow);
+              scheduler(app).execute(slow);
               pass(started);
-              until(
-                  () ->
-                      ((BobbinTaskExecutor) executor(app))
-                          .getThreadPool().workers().stream()
-                              .anyMatch(worker -> worker.isRunning()));
               Future<?> queued = executor(app).submit(() -> {});
               CompletableFuture<Void> stopped = CompletableFuture.runAsync(app::stop);
               until(() -> !executor(app).isRunning() && !scheduler(app).isRunning());

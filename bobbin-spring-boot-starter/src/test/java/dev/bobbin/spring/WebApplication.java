@@ -78,7 +78,6 @@ final class WebApplication implements AutoCloseable {
 
   final ConfigurableApplicationContext context;
   final Pages pages;
-  private final String root;
 
   WebApplication(Server server, String... settings) {
     context =
@@ -95,11 +94,18 @@ final class WebApplication implements AutoCloseable {
             .properties(settings)
             .run();
     pages = context.getBean(Pages.class);
-    root = "http://127.0.0.1:" + context.getEnvironment().getProperty("local.server.port");
+  }
+
+  private HttpRequest.Builder to(String path) {
+    return HttpRequest.newBuilder(
+        URI.create(
+            "http://127.0.0.1:"
+                + context.getEnvironment().getProperty("local.server.port")
+                + path));
   }
 
   CompletableFuture<HttpResponse<String>> request(String path) {
-    return send(HttpRequest.newBuilder(URI.create(root + path)));
+    return send(to(path));
   }
 
   String get(String path) {
@@ -107,7 +113,7 @@ final class WebApplication implements AutoCloseable {
   }
 
   HttpResponse<String> resize(String pool, String json) {
-    return send(HttpRequest.newBuilder(URI.create(root + "/actuator/bobbin/" + pool))
+    return send(to("/actuator/bobbin/" + pool)
             .header("Content-Type", "application/json")
             .POST(HttpRequest.BodyPublishers.ofString(json)))
         .join();

@@ -84,6 +84,17 @@ class WebTest extends Fixture {
 
   @ParameterizedTest
   @EnumSource
+  void switchedServerStartsAgainAfterAStop(WebApplication.Server server) {
+    try (WebApplication app = start(server, SWITCH)) {
+      app.context.stop();
+      app.context.start();
+      assertThat(app.get("/where")).endsWith("on Bobbin");
+      assertThat(app.get("/callable")).isEqualTo("task-1 on Bobbin");
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource
   @EnabledForJreRange(min = JRE.JAVA_21)
   void switchYieldsToVirtualThreads(WebApplication.Server server) {
     try (WebApplication app = start(server, SWITCH, "spring.threads.virtual.enabled=true")) {
