@@ -6,7 +6,6 @@ import org.eclipse.jetty.util.thread.QueuedThreadPool;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
@@ -15,6 +14,7 @@ import org.springframework.boot.autoconfigure.task.TaskSchedulingAutoConfigurati
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.boot.web.server.WebServerFactory;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Import;
 import org.springframework.core.env.Environment;
@@ -76,7 +76,7 @@ public final class BobbinAutoConfiguration {
 
   @Configuration(proxyBeanMethods = false)
   @ConditionalOnClass({Connector.class, WebServerFactory.class})
-  @ConditionalOnBooleanProperty("bobbin.server.enabled")
+  @Conditional(ServerSwitchedOn.class)
   static class OnTomcat {
     @Bean
     TomcatSwitch bobbinTomcatSwitch(ApplicationPools pools) {
@@ -86,7 +86,7 @@ public final class BobbinAutoConfiguration {
 
   @Configuration(proxyBeanMethods = false)
   @ConditionalOnClass({QueuedThreadPool.class, WebServerFactory.class})
-  @ConditionalOnBooleanProperty("bobbin.server.enabled")
+  @Conditional(ServerSwitchedOn.class)
   static class OnJetty {
     @Bean
     JettySwitch bobbinJettySwitch(ApplicationPools pools, Environment environment) {

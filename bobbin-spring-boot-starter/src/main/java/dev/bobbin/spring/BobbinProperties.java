@@ -1,13 +1,10 @@
 package dev.bobbin.spring;
 
 import dev.bobbin.Growth;
-import java.time.Duration;
-import java.time.temporal.ChronoUnit;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DefaultValue;
-import org.springframework.boot.convert.DurationUnit;
 
 /**
  * The settings under {@code bobbin}.
@@ -29,8 +26,8 @@ public record BobbinProperties(
    * @param minThreads Threads that stay when idle. With max-threads alone, none do.
    * @param maxThreads Most threads that the pool may have. The default is min-threads.
    * @param queueCapacity Tasks that may wait for a thread. 0 is hand-off only.
-   * @param keepAlive How long a thread above the minimum stays idle. 0 means never retire. A bare
-   *     number is in seconds.
+   * @param keepAlive How long a thread above the minimum stays idle, as in 30s or PT30S. 0 means
+   *     never retire. A bare number is in seconds.
    * @param growth Whether a busy pool first adds threads, or first fills its queue.
    * @param overflow What a full pool does: abort, discard, discard-oldest, caller-runs, block,
    *     grow, or the class name of a RejectedExecutionHandler.
@@ -40,7 +37,7 @@ public record BobbinProperties(
       @Nullable Integer minThreads,
       @Nullable Integer maxThreads,
       @DefaultValue("100000") int queueCapacity,
-      @DefaultValue("60s") @DurationUnit(ChronoUnit.SECONDS) Duration keepAlive,
+      @DefaultValue("60s") String keepAlive,
       @DefaultValue("threads-first") Growth growth,
       @DefaultValue("abort") String overflow) {}
 

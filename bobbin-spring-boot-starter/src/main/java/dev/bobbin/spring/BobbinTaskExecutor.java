@@ -5,6 +5,8 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.bobbin.Growth;
 import dev.bobbin.ThreadPool;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.RejectedExecutionHandler;
 import java.util.concurrent.ThreadFactory;
@@ -13,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.context.ApplicationContext;
 import org.springframework.core.task.TaskDecorator;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
+import org.springframework.util.concurrent.FutureUtils;
 
 /**
  * Spring's {@link ThreadPoolTaskExecutor} on a Bobbin {@link ThreadPool}. Boot's default executor
@@ -45,6 +48,18 @@ public class BobbinTaskExecutor extends ThreadPoolTaskExecutor {
   public ThreadPoolExecutor getThreadPoolExecutor() {
     DecoratingPool view = decorating;
     return view != null && bean.decorates() ? view : bean.pool();
+  }
+
+  /** Unlike Spring's, the future is cancelled if the pool drops its task. */
+  @Override
+  public CompletableFuture<Void> submitCompletable(Runnable task) {
+    return Stage.submit(this, executor -> CompletableFuture.runAsync(task, executor));
+  }
+
+  /** Unlike Spring's, the future is cancelled if the pool drops its task. */
+  @Override
+  public <T extends @Nullable Object> CompletableFuture<T> submitCompletable(Callable<T> task) {
+    return Stage.submit(this, executor -> FutureUtils.callAsync(task, executor));
   }
 
   @Override

@@ -6,10 +6,13 @@ import dev.bobbin.Scheduler;
 import dev.bobbin.ThreadPool;
 import java.util.concurrent.RejectedExecutionHandler;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadFactory;
+import org.jspecify.annotations.Nullable;
 import org.springframework.context.ApplicationContext;
 import org.springframework.core.task.TaskDecorator;
+import org.springframework.scheduling.Trigger;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskScheduler;
 
 /**
@@ -59,6 +62,12 @@ public class BobbinTaskScheduler extends ThreadPoolTaskScheduler {
     bean.adopt(timers, this::getPhase);
     applyPolicies();
     return timers;
+  }
+
+  @Override
+  public @Nullable ScheduledFuture<?> schedule(Runnable task, Trigger trigger) {
+    // Each run submits the next, which would inherit what the task had left in the MDC.
+    return super.schedule(bean.carriesMdc() ? () -> new MdcTask(task).run() : task, trigger);
   }
 
   // Settings. The superclass applies them only to the JDK's scheduler.

@@ -23,15 +23,6 @@ final class DecoratingPool extends ThreadPoolExecutor {
   private final ThreadPool pool;
   private final TaskDecorator decorator;
 
-  /** Keeps the mark by which an overflow policy knows a task that it must not drop. */
-  private record DecoratedStage(Runnable decorated)
-      implements Runnable, CompletableFuture.AsynchronousCompletionTask {
-    @Override
-    public void run() {
-      decorated.run();
-    }
-  }
-
   DecoratingPool(ThreadPool pool, TaskDecorator decorator) {
     super(0, 1, 0, NANOSECONDS, new SynchronousQueue<>());
     this.pool = pool;
@@ -41,12 +32,12 @@ final class DecoratingPool extends ThreadPoolExecutor {
   @Override
   public void execute(Runnable task) {
     Runnable decorated = decorator.decorate(requireNonNull(task, "task is null"));
-    if (task instanceof CompletableFuture.AsynchronousCompletionTask) {
-      pool.execute(new DecoratedStage(decorated));
-    } else if (task instanceof Future<?> future) {
-      pool.execute(new DecoratedFuture<>(future, decorated));
-    } else {
+    if (!(task instanceof Future<?> future)) {
       pool.execute(decorated);
+    } else if (task instanceof CompletableFuture.AsynchronousCompletionTask) {
+      pool.execute(new Stage<>(future, decorated));
+    } else {
+      pool.execute(new DecoratedFuture<>(future, decorated));
     }
   }
 

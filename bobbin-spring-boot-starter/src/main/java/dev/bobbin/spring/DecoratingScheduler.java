@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import dev.bobbin.Scheduler;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Delayed;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.RejectedExecutionHandler;
 import java.util.concurrent.RunnableScheduledFuture;
 import java.util.concurrent.ScheduledFuture;
@@ -12,6 +13,7 @@ import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.task.TaskDecorator;
+import org.springframework.scheduling.support.DelegatingErrorHandlingRunnable;
 
 /** A scheduler that decorates its tasks, and can end those that repeat while it accepts others. */
 final class DecoratingScheduler extends Scheduler {
@@ -50,28 +52,46 @@ final class DecoratingScheduler extends Scheduler {
     return cancelled;
   }
 
+  /** Keeps a failure that Spring's error handler has seen from the uncaught-exception handler. */
+  @Override
+  @SuppressWarnings("FutureReturnValueIgnored")
+  public void execute(Runnable task) {
+    if (hasErrorHandler(task)) {
+      submit(task);
+    } else {
+      super.execute(task);
+    }
+  }
+
+  private static boolean hasErrorHandler(Runnable task) {
+    return task instanceof DelegatingErrorHandlingRunnable;
+  }
+
   @Override
   protected <V extends @Nullable Object> RunnableScheduledFuture<V> decorateTask(
       Runnable body, RunnableScheduledFuture<V> timer) {
     // Spring runs a cron task as a chain of single timers. Its body is the future of that chain.
-    return new Timer<>(timer, timer.isPeriodic() || body instanceof ScheduledFuture);
+    boolean repeats = timer.isPeriodic() || body instanceof ScheduledFuture;
+    return new Timer<>(timer, repeats, hasErrorHandler(body));
   }
 
   @Override
   protected <V extends @Nullable Object> RunnableScheduledFuture<V> decorateTask(
       Callable<V> body, RunnableScheduledFuture<V> timer) {
-    return new Timer<>(timer, false);
+    return new Timer<>(timer, /* repeats= */ false, /* handlesFailure= */ false);
   }
 
   private final class Timer<V extends @Nullable Object> extends DecoratedFuture<V>
       implements RunnableScheduledFuture<V> {
     private final RunnableScheduledFuture<V> timer;
     private final boolean repeats;
+    private final boolean handlesFailure;
 
-    Timer(RunnableScheduledFuture<V> timer, boolean repeats) {
+    Timer(RunnableScheduledFuture<V> timer, boolean repeats, boolean handlesFailure) {
       super(timer, decorator.decorate(timer));
       this.timer = timer;
       this.repeats = repeats;
+      this.handlesFailure = handlesFailure;
     }
 
     boolean hasEnded() {
@@ -84,6 +104,20 @@ final class DecoratingScheduler extends Scheduler {
         cancel(false);
       } else {
         super.run();
+        if (handlesFailure && isDone() && !isCancelled()) {
+          readOutcome();
+        }
+      }
+    }
+
+    /** A failure that nobody read would be logged a second time. */
+    private void readOutcome() {
+      try {
+        timer.get();
+      } catch (ExecutionException handled) {
+        // The error handler has seen it.
+      } catch (InterruptedException interrupt) {
+        Thread.currentThread().interrupt();
       }
     }
 

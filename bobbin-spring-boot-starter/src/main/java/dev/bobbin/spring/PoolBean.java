@@ -87,14 +87,18 @@ final class PoolBean {
     decorator = chosen;
   }
 
+  boolean carriesMdc() {
+    return application.carriesMdc();
+  }
+
   boolean decorates() {
-    return decorator != null || application.carriesMdc();
+    return decorator != null || carriesMdc();
   }
 
   Runnable decorate(Runnable task) {
     TaskDecorator chosen = decorator;
     Runnable decorated = chosen == null ? task : chosen.decorate(task);
-    return application.carriesMdc() ? new MdcTask(decorated) : decorated;
+    return carriesMdc() ? new MdcTask(decorated) : decorated;
   }
 
   // Stopping

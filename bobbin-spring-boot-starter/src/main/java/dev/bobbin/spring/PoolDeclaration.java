@@ -6,12 +6,14 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import dev.bobbin.Growth;
 import dev.bobbin.Overflow;
 import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.Map;
 import java.util.concurrent.RejectedExecutionHandler;
 import java.util.function.Supplier;
 import org.springframework.beans.BeanInstantiationException;
 import org.springframework.beans.BeanUtils;
 import org.springframework.boot.context.properties.source.InvalidConfigurationPropertyValueException;
+import org.springframework.boot.convert.DurationStyle;
 import org.springframework.util.ClassUtils;
 
 /** Checks one pool's properties, and names the property at fault. */
@@ -71,11 +73,21 @@ record PoolDeclaration(String name, BobbinProperties.Pool pool) {
   }
 
   private long keepAliveNanos() {
-    Duration idle = pool.keepAlive();
+    Duration idle = keepAlive();
     if (idle.isNegative()) {
-      throw invalid("keep-alive", idle, "It is negative. To keep idle threads, use 0.");
+      throw invalid("keep-alive", pool.keepAlive(), "It is negative. To keep idle threads, use 0.");
     }
     return idle.isZero() ? Long.MAX_VALUE : NANOSECONDS.convert(idle);
+  }
+
+  /** Boot's binding of a duration refuses a space, even at the end of a line. */
+  private Duration keepAlive() {
+    String text = pool.keepAlive().strip().replaceAll("\\s+(?=\\p{Alpha})", "");
+    try {
+      return DurationStyle.detectAndParse(text, ChronoUnit.SECONDS);
+    } catch (IllegalArgumentException malformed) {
+      throw invalid("keep-alive", pool.keepAlive(), "Write a duration such as 30s, 5m or PT30S.");
+    }
   }
 
   private RejectedExecutionHandler handler() {

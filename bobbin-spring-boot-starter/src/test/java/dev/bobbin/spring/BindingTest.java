@@ -47,6 +47,8 @@ class BindingTest extends Fixture {
     "pools.mail.threads=0, pools.mail.threads, at least 1",
     "pools.mail.queue-capacity=-1, pools.mail.queue-capacity, at least 0",
     "pools.mail.keep-alive=-1s, pools.mail.keep-alive, negative",
+    "pools.mail.keep-alive=soon, pools.mail.keep-alive, such as 30s",
+    "server.enabled=maybe, server.enabled, maybe",
     "pools.mail.growth=fast, pools.mail.growth, fast",
     "pools.mail.threads=2; pools.mail.max-threads=4, pools.mail.threads, contradicts",
     "pools.mail.min-threads=4; pools.mail.max-threads=2, pools.mail.min-threads, exceeds",
@@ -59,6 +61,17 @@ class BindingTest extends Fixture {
   })
   void badSettingFailsAtStartUpAndIsNamed(String settings, String property, String reason) {
     assertFails(bobbin.withPropertyValues(keys("bobbin.", settings)), "bobbin." + property, reason);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"'true ', 1", "TRUE, 1", "on, 1", "yes, 1", "off, 0"})
+  void serverSwitchIsReadAsAnyOtherBoolean(String value, int switches) {
+    typed(bobbin, "bobbin.server.enabled", value)
+        .run(
+            app -> {
+              assertThat(app.getBeansOfType(TomcatSwitch.class)).hasSize(switches);
+              assertThat(app.getBeansOfType(JettySwitch.class)).hasSize(switches);
+            });
   }
 
   @Test

@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Callable;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -106,6 +108,24 @@ class DecorationTest extends Fixture {
               mail(app).execute(MDC::clear);
               gate.countDown();
               assertThat(MDC.get("request")).isEqualTo("42");
+            });
+  }
+
+  @Test
+  void eachRunOfACronTaskStartsWithTheMdcOfItsSubmitter() {
+    MDC.put("request", "42");
+    BlockingQueue<Map<String, String>> seen = new LinkedBlockingQueue<>();
+    Runnable untidy =
+        () -> {
+          seen.add(MDC.getCopyOfContextMap());
+          MDC.put("left", "behind");
+        };
+    bobbin
+        .withPropertyValues("bobbin.propagate-mdc=true")
+        .run(
+            app -> {
+              scheduler(app).schedule(untidy, previous -> Instant.now());
+              assertThat(List.of(seen.take(), seen.take())).containsOnly(Map.of("request", "42"));
             });
   }
 

@@ -3,6 +3,7 @@ package dev.bobbin.spring;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.bobbin.Scheduler;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.time.Instant;
@@ -29,6 +30,8 @@ import org.springframework.scheduling.concurrent.ThreadPoolTaskScheduler;
 
 @ExtendWith(OutputCaptureExtension.class)
 class DefaultExecutorsTest extends Fixture {
+  record ByClass(ThreadPoolTaskExecutor tasks, ThreadPoolTaskScheduler timers) {}
+
   static class Timers {
     final CompletableFuture<String> rate = new CompletableFuture<>();
     final CompletableFuture<String> cron = new CompletableFuture<>();
@@ -77,6 +80,63 @@ class DefaultExecutorsTest extends Fixture {
           scheduler(app).schedule(failing, previous -> Instant.now().plusMillis(1));
           pass(runs);
         });
+  }
+
+  @Test
+  void failureThatTheSchedulersErrorHandlerSawIsNotReportedAgain(CapturedOutput log) {
+    CountDownLatch handled = new CountDownLatch(2);
+    Runnable failing =
+        () -> {
+          throw new IllegalStateException("seen already");
+        };
+    bobbin.run(
+        app -> {
+          // As Spring's default handler does, this passes the failure on to the future.
+          scheduler(app)
+              .setErrorHandler(
+                  failure -> {
+                    handled.countDown();
+                    throw (IllegalStateException) failure;
+                  });
+          Scheduler pool = app.getBean(BobbinTaskScheduler.class).getScheduler();
+          scheduler(app).execute(failing);
+          scheduler(app).schedule(failing, Instant.now());
+          pass(handled);
+          app.close();
+          until(pool::isTerminated);
+        });
+    assertThat(log).doesNotContain("seen already");
+  }
+
+  @Test
+  void failedAsyncCallLooksAsItDoesOnSpring() {
+    Function<ApplicationContext, String> failure =
+        app ->
+            work(app)
+                .call(() -> Integer.parseInt("planned"))
+                .handle((value, thrown) -> "" + thrown)
+                .join();
+    stock.run(
+        before ->
+            bobbin.run(
+                after ->
+                    assertThat(failure.apply(after))
+                        .contains("planned")
+                        .isEqualTo(failure.apply(before))));
+  }
+
+  @Test
+  void codeThatInjectsBySpringsClassesGetsBobbins() {
+    bobbin
+        .withUserConfiguration(ByClass.class)
+        .run(
+            app -> {
+              ByClass injected = app.getBean(ByClass.class);
+              assertThat(injected.tasks().submit(Fixture::where).get())
+                  .isEqualTo("task-1 on Bobbin");
+              assertThat(injected.timers().submit(Fixture::where).get())
+                  .isEqualTo("scheduling-1 on Bobbin");
+            });
   }
 
   @Test

@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
@@ -18,6 +19,7 @@ import org.springframework.boot.autoconfigure.task.TaskSchedulingAutoConfigurati
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.core.env.MapPropertySource;
 import org.springframework.core.task.TaskRejectedException;
 import org.springframework.scheduling.annotation.Async;
 import org.springframework.scheduling.annotation.EnableAsync;
@@ -122,5 +124,14 @@ abstract class Fixture {
 
   static String[] keys(String prefix, String settings) {
     return Stream.of(settings.split(";")).map(each -> prefix + each.strip()).toArray(String[]::new);
+  }
+
+  /** Keeps the spaces around a value, which withPropertyValues would strip. */
+  static ApplicationContextRunner typed(ApplicationContextRunner runner, String key, String value) {
+    return runner.withInitializer(
+        app ->
+            app.getEnvironment()
+                .getPropertySources()
+                .addFirst(new MapPropertySource(key, Map.of(key, value))));
   }
 }

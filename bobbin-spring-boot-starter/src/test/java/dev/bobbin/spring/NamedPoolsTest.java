@@ -3,6 +3,7 @@ package dev.bobbin.spring;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionHandler;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -110,9 +111,17 @@ class NamedPoolsTest extends Fixture {
   }
 
   @ParameterizedTest
-  @CsvSource({"250ms, 250000000", "PT2S, 2000000000", "3, 3000000000", "0, 9223372036854775807"})
+  @CsvSource({
+    "250ms, 250000000",
+    "PT2S, 2000000000",
+    "3, 3000000000",
+    "0, 9223372036854775807",
+    "' 2S ', 2000000000",
+    "2 s, 2000000000",
+    "pt2s, 2000000000"
+  })
   void keepAliveIsReadAsTypedAndZeroMeansNever(String typed, long nanos) {
-    withMail("keep-alive=" + typed)
+    typed(bobbin, "bobbin.pools.mail.keep-alive", typed)
         .run(
             app ->
                 assertThat(mail(app).getThreadPool().getKeepAliveTime(NANOSECONDS))
@@ -124,18 +133,32 @@ class NamedPoolsTest extends Fixture {
     "abort, Overflow.abort()",
     "DISCARD_OLDEST, Overflow.discardOldest()",
     "Caller Runs, Overflow.callerRuns()",
-    "block, Overflow.block()",
+    "' block ', Overflow.block()",
     "grow, Overflow.grow()",
     "java.util.concurrent.ThreadPoolExecutor.DiscardPolicy, ThreadPoolExecutor$DiscardPolicy",
     "dev.bobbin.spring.NamedPoolsTest$OwnHandler, OwnHandler",
   })
   void overflowIsANameOrAClass(String typed, String handler) {
-    withMail("overflow=" + typed)
+    typed(bobbin, "bobbin.pools.mail.overflow", typed)
         .run(
             app ->
                 assertThat(mail(app).getThreadPool().getRejectedExecutionHandler())
                     .asString()
                     .contains(handler));
+  }
+
+  @Test
+  void completableFutureThatTheJdksPolicyDiscardsIsCancelled() {
+    withMail(
+            "threads=1; queue-capacity=0; overflow="
+                + ThreadPoolExecutor.DiscardPolicy.class.getName())
+        .run(
+            app -> {
+              offerBlocked(mail(app), 1);
+              CompletableFuture<String> discarded = work(app).callOnMail(() -> "");
+              gate.countDown();
+              assertThat(discarded).isCancelled();
+            });
   }
 
   @Test

@@ -112,6 +112,27 @@ class ShutdownTest extends Fixture {
             });
   }
 
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void completableFutureThatNeverStartsIsCancelled(boolean decorated) {
+    application
+        .withPropertyValues(
+            "spring.lifecycle.timeout-per-shutdown-phase=1ms", "bobbin.propagate-mdc=" + decorated)
+        .run(
+            app -> {
+              // No interrupt ends this task, so its thread cannot get to the others.
+              CompletableFuture<Void> release = new CompletableFuture<>();
+              mail(app).execute(release::join);
+              List<CompletableFuture<?>> queued =
+                  List.of(work(app).callOnMail(() -> ""), mail(app).submitCompletable(() -> {}));
+
+              app.close();
+              release.complete(null);
+
+              assertThat(queued).allMatch(Future::isCancelled);
+            });
+  }
+
   @Test
   void awaitTerminationPeriodBoundsTheWaitAndInterruptsNothing(CapturedOutput log) {
     application

@@ -93,6 +93,15 @@ class WebTest extends Fixture {
     }
   }
 
+  @Test
+  void tomcatWithFewerThreadsThanItsDefaultMinimumStarts() {
+    try (WebApplication app =
+        new WebApplication(WebApplication.Server.TOMCAT, SWITCH, "server.tomcat.threads.max=2")) {
+      assertThat(app.get("/where")).endsWith("on Bobbin");
+      assertThat(serverPool(app).getMaximumPoolSize()).isEqualTo(2);
+    }
+  }
+
   @ParameterizedTest
   @EnumSource
   @EnabledForJreRange(min = JRE.JAVA_21)

@@ -1,0 +1,30 @@
+package dev.bobbin.spring;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** A task of a {@link CompletableFuture}, with the mark by which overflow policies spare it. */
+final class Stage<V extends @Nullable Object> extends DecoratedFuture<V>
+    implements CompletableFuture.AsynchronousCompletionTask {
+  Stage(Future<V> future, Runnable task) {
+    super(future, task);
+  }
+
+  /**
+   * Starts a future so that cancelling its task ends it. The JDK's own task, if it is dropped at
+   * shutdown, leaves its future waiting for ever.
+   */
+  static <V extends @Nullable Object> CompletableFuture<V> submit(
+      Executor pool, Function<Executor, CompletableFuture<V>> start) {
+    AtomicReference<Runnable> task = new AtomicReference<>();
+    CompletableFuture<V> future = start.apply(task::setPlain);
+    pool.execute(new Stage<>(future, requireNonNull(task.getPlain())));
+    return future;
+  }
+}
