@@ -8,8 +8,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentSkipListMap;
-import java.util.function.IntConsumer;
-import java.util.function.IntSupplier;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -30,14 +28,6 @@ final class ApplicationPools
   private final Map<String, PoolBean> beans = new ConcurrentSkipListMap<>();
   private final Map<String, ServerPool> servers = new ConcurrentSkipListMap<>();
   private @Nullable ApplicationContext context;
-
-  /**
-   * A web server's pool.
-   *
-   * @param busyThreads as the server would count them
-   * @param checkMaxThreads throws if the server could not work with that maximum
-   */
-  record ServerPool(ThreadPool pool, IntSupplier busyThreads, IntConsumer checkMaxThreads) {}
 
   ApplicationPools(boolean carriesMdc) {
     this.carriesMdc = carriesMdc;

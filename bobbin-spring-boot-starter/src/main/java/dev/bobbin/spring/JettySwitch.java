@@ -3,6 +3,8 @@ package dev.bobbin.spring;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.bobbin.ThreadPool;
+import java.time.Duration;
+import org.eclipse.jetty.util.component.LifeCycle;
 import org.eclipse.jetty.util.thread.ExecutorThreadPool;
 import org.eclipse.jetty.util.thread.QueuedThreadPool;
 import org.eclipse.jetty.util.thread.ReservedThreadExecutor;
@@ -57,9 +59,18 @@ final class JettySwitch implements WebServerFactoryCustomizer<WebServerFactory> 
     ExecutorThreadPool adapter = new ExecutorThreadPool(pool, stock.getReservedThreads());
     adapter.setMinThreads(stock.getMinThreads());
     adapter.setName(stock.getName());
+    // The adapter only shuts its pool down. Jetty's own interrupts halfway through its timeout.
+    Duration grace = Duration.ofMillis(Math.max(0, stock.getStopTimeout() / 2));
+    adapter.addEventListener(
+        new LifeCycle.Listener() {
+          @Override
+          public void lifeCycleStopped(LifeCycle stopped) {
+            ServerPool.stop(pool, grace);
+          }
+        });
     pools.addServer(
         ApplicationPools.JETTY,
-        new ApplicationPools.ServerPool(
+        new ServerPool(
             pool, () -> busyThreads(pool, adapter), adapter.getThreadPoolBudget()::check));
     return adapter;
   }

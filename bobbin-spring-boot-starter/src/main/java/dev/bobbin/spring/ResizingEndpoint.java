@@ -46,7 +46,7 @@ final class ResizingEndpoint extends BobbinEndpoint {
   }
 
   private void setThreads(String name, ThreadPool pool, int min, int max) {
-    ApplicationPools.ServerPool server = pools.servers().get(name);
+    ServerPool server = pools.servers().get(name);
     try {
       if (server != null) {
         server.checkMaxThreads().accept(max);

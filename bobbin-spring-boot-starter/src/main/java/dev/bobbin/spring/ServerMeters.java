@@ -49,7 +49,7 @@ final class ServerMeters implements ApplicationListener<ApplicationReadyEvent> {
     }
   }
 
-  private ApplicationPools.ServerPool server(String name) {
+  private ServerPool server(String name) {
     return requireNonNull(pools.servers().get(name));
   }
 }

@@ -1,6 +1,5 @@
 package dev.bobbin.spring;
 
-import dev.bobbin.StopReport;
 import dev.bobbin.ThreadPool;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -12,7 +11,6 @@ import org.apache.catalina.Lifecycle;
 import org.apache.catalina.LifecycleEvent;
 import org.apache.catalina.LifecycleListener;
 import org.apache.catalina.connector.Connector;
-import org.apache.commons.logging.LogFactory;
 import org.apache.coyote.AbstractProtocol;
 import org.apache.tomcat.util.threads.TaskThreadFactory;
 import org.springframework.beans.BeanWrapper;
@@ -84,7 +82,8 @@ final class TomcatSwitch implements WebServerFactoryCustomizer<WebServerFactory>
       } else if (event.getType().equals(Lifecycle.AFTER_STOP_EVENT)
           && protocol.getExecutor() instanceof ThreadPool pool) {
         protocol.setExecutor(null);
-        stop(pool);
+        pool.shutdownNow();
+        ServerPool.stop(pool, TERMINATION);
       }
     }
 
@@ -99,16 +98,7 @@ final class TomcatSwitch implements WebServerFactoryCustomizer<WebServerFactory>
               .prestart()
               .build();
       protocol.setExecutor(pool);
-      pools.addServer(
-          name, new ApplicationPools.ServerPool(pool, pool::getActiveCount, anyMaximum -> {}));
-    }
-
-    private static void stop(ThreadPool pool) {
-      pool.shutdownNow();
-      StopReport report = pool.stop(TERMINATION);
-      if (!report.endedInTime()) {
-        LogFactory.getLog(TomcatSwitch.class).warn(report);
-      }
+      pools.addServer(name, new ServerPool(pool, pool::getActiveCount, anyMaximum -> {}));
     }
   }
 }

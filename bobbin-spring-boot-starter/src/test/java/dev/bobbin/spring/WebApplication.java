@@ -49,6 +49,7 @@ final class WebApplication implements AutoCloseable {
   static class Pages {
     final CountDownLatch gate = new CountDownLatch(1);
     final AtomicInteger held = new AtomicInteger();
+    volatile boolean interrupted;
     private final Fixture.Work work;
 
     Pages(Fixture.Work work) {
@@ -68,7 +69,12 @@ final class WebApplication implements AutoCloseable {
     @GetMapping("/held")
     CompletableFuture<String> hold() {
       held.incrementAndGet();
-      Fixture.pass(gate);
+      try {
+        gate.await();
+      } catch (InterruptedException interrupt) {
+        interrupted = true;
+        return CompletableFuture.completedFuture("interrupted");
+      }
       return work.call(() -> "finished");
     }
   }
@@ -97,11 +103,12 @@ final class WebApplication implements AutoCloseable {
   }
 
   private HttpRequest.Builder to(String path) {
+    return to("local.server.port", path);
+  }
+
+  private HttpRequest.Builder to(String portKey, String path) {
     return HttpRequest.newBuilder(
-        URI.create(
-            "http://127.0.0.1:"
-                + context.getEnvironment().getProperty("local.server.port")
-                + path));
+        URI.create("http://127.0.0.1:" + context.getEnvironment().getProperty(portKey) + path));
   }
 
   CompletableFuture<HttpResponse<String>> request(String path) {
@@ -110,6 +117,10 @@ final class WebApplication implements AutoCloseable {
 
   String get(String path) {
     return request(path).join().body();
+  }
+
+  String getFromManagementPort(String path) {
+    return send(to("local.management.port", path)).join().body();
   }
 
   HttpResponse<String> resize(String pool, String json) {

@@ -8,11 +8,15 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
+import org.eclipse.jetty.util.thread.ExecutorThreadPool;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledForJreRange;
 import org.junit.jupiter.api.condition.JRE;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.springframework.beans.BeanWrapperImpl;
+import org.springframework.boot.web.server.WebServerFactory;
+import org.springframework.boot.web.server.WebServerFactoryCustomizer;
 
 class WebTest extends Fixture {
   private static final String SWITCH = "bobbin.server.enabled=true";
@@ -20,6 +24,25 @@ class WebTest extends Fixture {
       "tomcat.threads.max=12; tomcat.threads.min-spare=3; tomcat.threads.max-queue-capacity=70;"
           + "jetty.threads.max=12; jetty.threads.min=3; jetty.threads.max-queue-capacity=70;"
           + "jetty.threads.acceptors=1; jetty.threads.selectors=1";
+
+  /** Reaches Jetty's factory by a property's name, as it differs between the lines of Boot. */
+  static class ImpatientJetty implements WebServerFactoryCustomizer<WebServerFactory> {
+    @Override
+    public void customize(WebServerFactory factory) {
+      new BeanWrapperImpl(factory).setPropertyValue("threadPool.stopTimeout", 2);
+    }
+  }
+
+  static class JettyOnOwnPool implements WebServerFactoryCustomizer<WebServerFactory> {
+    @Override
+    public void customize(WebServerFactory factory) {
+      new BeanWrapperImpl(factory).setPropertyValue("threadPool", new ExecutorThreadPool(12, 3));
+    }
+  }
+
+  private static String with(Class<?> bean) {
+    return "spring.main.sources=" + bean.getName();
+  }
 
   private static WebApplication start(WebApplication.Server server, String... settings) {
     return new WebApplication(
@@ -90,6 +113,48 @@ class WebTest extends Fixture {
       app.context.start();
       assertThat(app.get("/where")).endsWith("on Bobbin");
       assertThat(app.get("/callable")).isEqualTo("task-1 on Bobbin");
+    }
+  }
+
+  @Test
+  void requestThatOutlastsJettysShutdownIsInterrupted() {
+    try (WebApplication app =
+        start(
+            WebApplication.Server.JETTY,
+            SWITCH,
+            "server.shutdown=immediate",
+            with(ImpatientJetty.class))) {
+      ThreadPool pool = serverPool(app);
+      app.request("/held");
+      until(() -> app.pages.held.get() == 1);
+      app.context.close();
+      until(pool::isTerminated);
+      assertThat(app.pages.interrupted).isTrue();
+    }
+  }
+
+  @Test
+  void switchYieldsToTheApplicationsOwnPool() {
+    try (WebApplication app =
+        start(WebApplication.Server.JETTY, SWITCH, with(JettyOnOwnPool.class))) {
+      assertThat(app.get("/where")).startsWith("etp").doesNotContain("Bobbin");
+    }
+  }
+
+  @Test
+  void managementServerOnItsOwnPortIsLeftAlone() {
+    try (WebApplication app =
+        start(
+            WebApplication.Server.TOMCAT,
+            SWITCH,
+            // Boot 4 cannot choose between the two servers on this class path.
+            "spring.autoconfigure.exclude=org.springframework.boot.jetty.autoconfigure.actuate.web.server.JettyServletManagementContextAutoConfiguration",
+            "management.server.port=0",
+            "management.server.address=127.0.0.1")) {
+      assertThat(app.getFromManagementPort("/actuator/bobbin/tomcat")).contains("\"accepted\":0");
+      assertThat(app.get("/where")).endsWith("on Bobbin");
+      assertThat(app.getFromManagementPort("/actuator/bobbin/tomcat"))
+          .containsPattern("\"accepted\":[1-9]");
     }
   }
 
