@@ -1,0 +1,1 @@
+return {tostring(call('HLEN', tasks))}
