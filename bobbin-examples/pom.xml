@@ -26,6 +26,16 @@
       <artifactId>bobbin-console</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.bobbin</groupId>
+      <artifactId>bobbin-cluster</artifactId>
+    </dependency>
+    <dependency>
+      <!-- Without a provider, Redisson's first log call prints a complaint. -->
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-nop</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
     </dependency>

@@ -16,7 +16,8 @@ import picocli.CommandLine.ScopeType;
       Batch.class,
       Depot.class,
       Rhythms.class,
-      Watch.class
+      Watch.class,
+      Cluster.class
     })
 public final class Demo {
   @Option(
