@@ -152,7 +152,9 @@ public class ThreadPool extends JdkAccessors implements AutoCloseable {
     this.futures = new FutureScope(reporter, engine.counts(), settings.surroundings(), waits);
     this.features = new Features(this, name, settings.helps(), timeSource);
     this.overflows = new Overflows(engine, futures.nestedRuns, features::ended);
-    engine.encloseOffers(futures::enclose);
+    if (futures.encloses) {
+      engine.encloseOffers(futures::enclose);
+    }
     this.admission = new Admission(this, engine, settings.handler());
     this.insight = new Insight(this, engine);
   }

@@ -263,8 +263,7 @@ class SchedulerTest extends PoolFixture {
                 .keepAlive(Duration.ofNanos(1)));
     Future<Integer> timer = scheduler.schedule(() -> 1, HOUR);
     Thread timerThread = threadNamed("distant-timer");
-    // The last, since with so short a keep-alive an earlier one may have left before the timer
-    // came.
+    // The last: with so short a keep-alive, an earlier one may have left before the timer came.
     Thread worker = threads.get(threads.size() - 1);
     waitUntil(() -> worker.getState() == Thread.State.WAITING && isParked(timerThread));
 

@@ -154,8 +154,7 @@ public class ControlledFuture<T extends @Nullable Object> extends TaskFuture<T> 
 
   private void end(Course own) {
     try {
-      // Whoever ended it between two attempts may be halting the key, which must not pass
-      // meanwhile.
+      // Whoever ended it between two attempts may be halting the key, which must not pass first.
       if (!hasSucceeded()) {
         own.haltKey();
       }

@@ -3,14 +3,17 @@ package dev.bobbin.internal.engine;
 import dev.bobbin.internal.futures.Futures;
 import dev.bobbin.internal.support.Headroom;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** How a task gets into Bobbin's queue in place of the one that has waited longest. */
 final class Eviction {
   private Eviction() {}
 
   static boolean offer(OwnQueueEngine engine, Runnable task, boolean spareStages) {
-    Predicate<Runnable> evictable = queued -> !spareStages || Futures.isDroppable(queued);
-    if (Search.ofWaiting(engine, true).find(evictable) == null) {
+    Predicate<Runnable> evictable = spareStages ? Futures::isDroppable : queued -> true;
+    Search search = Search.ofWaiting(engine, /* lowestFirst= */ true);
+    Runnable oldest = search.find(evictable);
+    if (oldest == null) {
       // The workers may have emptied the queue meanwhile.
       return engine.offer(task);
     }
@@ -23,16 +26,21 @@ final class Eviction {
       if (engine.notReady.count() > engine.capacity()) {
         engine.drop(Search.ofAside(engine).remove(evictable));
       } else if (engine.ledger.heldAtMost() > engine.crew.places()) {
-        // One that waits for its key goes before the newcomer, or a busy key would shut out all
-        // else.
-        boolean fromAside =
-            engine.notReady.count() > 0 && Search.ofWaiting(engine, true).find(evictable) == task;
-        Search search = fromAside ? Search.ofAside(engine) : Search.ofWaiting(engine, true);
-        engine.drop(search.remove(evictable));
+        // With one lane, the newcomer has not changed which task is the oldest.
+        boolean removed = !engine.lanes.hasSides() && engine.remove(oldest, search.place());
+        engine.drop(removed ? oldest : removeAnew(engine, task, evictable));
       }
     } catch (OutOfMemoryError heapFull) {
       // The new task is in. To hold one too many is better than to seem to refuse it.
     }
     return true;
+  }
+
+  private static @Nullable Runnable removeAnew(
+      OwnQueueEngine engine, Runnable newcomer, Predicate<Runnable> evictable) {
+    // One that waits for its key goes before the newcomer, or a busy key would shut out all else.
+    boolean fromAside =
+        engine.notReady.count() > 0 && Search.ofWaiting(engine, true).find(evictable) == newcomer;
+    return (fromAside ? Search.ofAside(engine) : Search.ofWaiting(engine, true)).remove(evictable);
   }
 }

@@ -23,11 +23,14 @@ final class Lanes {
   /** Small, as one task that stays aside for long keeps its whole chunk. */
   private static final int ASIDE_CHUNK_SLOTS = 64;
 
-  /** This also initialises the enum, whose first use may otherwise find no heap or stack. */
-  private static final Lane[] ALL = Lane.values();
+  static {
+    // Or its first use, which initialises it, may find no heap or stack.
+    Objects.requireNonNull(Lane.NORMAL);
+  }
 
   final TaskQueue normal = new TaskQueue(CHUNK_SLOTS);
 
+  private final TaskQueue[] normalAlone = {normal};
   final AtomicLong cancelledReservations = new AtomicLong();
 
   volatile @Nullable Sides sides;
@@ -40,7 +43,14 @@ final class Lanes {
   private volatile boolean closed;
   private @Nullable LongSupplier stamper;
 
-  record Sides(TaskQueue high, TaskQueue ahead, TaskQueue low, TaskQueue aside) {}
+  /** The array has the normal lane first, and then these four. A loop over it needs no heap. */
+  @SuppressWarnings("ArrayRecordComponent") // Never compared, and never leaves this class.
+  record Sides(TaskQueue high, TaskQueue ahead, TaskQueue low, TaskQueue aside, TaskQueue[] all) {}
+
+  private TaskQueue[] everyQueue() {
+    Sides open = sides;
+    return open == null ? normalAlone : open.all;
+  }
 
   boolean hasSides() {
     return sides != null;
@@ -50,12 +60,11 @@ final class Lanes {
     if (sides == null) {
       normal.screen();
       // Each is as the normal one before anyone sees it, or a closed pool could seem to hold tasks.
-      sides =
-          new Sides(
-              newSide(CHUNK_SLOTS),
-              newSide(CHUNK_SLOTS),
-              newSide(CHUNK_SLOTS),
-              newSide(ASIDE_CHUNK_SLOTS));
+      TaskQueue high = newSide(CHUNK_SLOTS);
+      TaskQueue ahead = newSide(CHUNK_SLOTS);
+      TaskQueue low = newSide(CHUNK_SLOTS);
+      TaskQueue aside = newSide(ASIDE_CHUNK_SLOTS);
+      sides = new Sides(high, ahead, low, aside, new TaskQueue[] {normal, high, ahead, low, aside});
     }
   }
 
@@ -109,11 +118,6 @@ final class Lanes {
     return ownPosition < 0 ? TaskQueue.CLOSED : position;
   }
 
-  /** Whether there is something for a worker to act on. See {@link TaskQueue#hasWork}. */
-  boolean hasWork() {
-    return normal.hasWork() || sidesHaveWork();
-  }
-
   boolean sidesHaveWork() {
     Sides open = sides;
     return open != null && (open.high.hasWork() || open.ahead.hasWork() || open.low.hasWork());
@@ -129,23 +133,19 @@ final class Lanes {
   /** Returns how many tasks workers have ever taken. */
   long taken() {
     long taken = 0;
-    for (Lane lane : ALL) {
-      TaskQueue queue = queueOf(lane);
-      taken += queue == null ? 0 : queue.taken();
+    for (TaskQueue queue : everyQueue()) {
+      taken += queue.taken();
     }
     return taken;
   }
 
   /** Returns how many tasks were ever removed, from any lane. */
   long removed() {
-    Sides open = sides;
-    return normal.removed()
-        + (open == null
-            ? 0
-            : open.high.removed()
-                + open.ahead.removed()
-                + open.low.removed()
-                + open.aside.removed());
+    long removed = 0;
+    for (TaskQueue queue : everyQueue()) {
+      removed += queue.removed();
+    }
+    return removed;
   }
 
   /** Returns how many tasks were ever appended with no reservation. */
@@ -164,34 +164,22 @@ final class Lanes {
 
   synchronized void setPaused(boolean pause) {
     paused = pause;
-    normal.holdBack(pause);
-    Sides open = sides;
-    if (open != null) {
-      open.high.holdBack(pause);
-      open.ahead.holdBack(pause);
-      open.low.holdBack(pause);
+    for (TaskQueue queue : everyQueue()) {
+      queue.holdBack(pause);
     }
   }
 
   synchronized void stampWith(@Nullable LongSupplier time) {
     stamper = time;
-    for (Lane lane : ALL) {
-      TaskQueue queue = queueOf(lane);
-      if (queue != null) {
-        queue.stampWith(time);
-      }
+    for (TaskQueue queue : everyQueue()) {
+      queue.stampWith(time);
     }
   }
 
   synchronized void close() {
     closed = true;
-    normal.close();
-    Sides open = sides;
-    if (open != null) {
-      open.high.close();
-      open.ahead.close();
-      open.low.close();
-      open.aside.close();
+    for (TaskQueue queue : everyQueue()) {
+      queue.close();
     }
   }
 
@@ -200,13 +188,8 @@ final class Lanes {
     long removed = removed();
     if (removed >= removalsAtNextSweep) {
       removalsAtNextSweep = removed + CHUNK_SLOTS + 2 * ledger.held();
-      normal.sweep();
-      Sides open = sides;
-      if (open != null) {
-        open.high.sweep();
-        open.ahead.sweep();
-        open.low.sweep();
-        open.aside.sweep();
+      for (TaskQueue queue : everyQueue()) {
+        queue.sweep();
       }
     }
   }

@@ -39,14 +39,9 @@ final class Ledger {
     returns.addAndGet(1);
   }
 
-  /** Call this before a task gets a slot in place of another, and undo it if it gets none. */
-  void countMoves(int tasks) {
-    notAccepted.addAndGet(tasks);
-  }
-
-  /** Call this for a task that was appended, and then refused after all. */
-  void countWithdrawal() {
-    notAccepted.addAndGet(1);
+  /** Counts slots that stand for no new task: one that moves, or is refused after all. */
+  void countNotAccepted(int slots) {
+    notAccepted.addAndGet(slots);
   }
 
   long accepted() {

@@ -36,7 +36,9 @@ public final class Moves {
    */
   public boolean bringBack(Runnable task, Lane lane, Place place, long age, boolean isMove) {
     long position = TaskQueue.CLOSED;
-    ledger.countMoves(isMove ? 1 : 0);
+    if (isMove) {
+      ledger.countNotAccepted(1);
+    }
     try {
       position =
           lane == Lane.NORMAL && !lanes.normal.hasTaskBefore(age)
@@ -46,7 +48,7 @@ public final class Moves {
       if (position >= 0) {
         ledger.countReturn();
       } else if (isMove) {
-        ledger.countMoves(-1);
+        ledger.countNotAccepted(-1);
       }
     }
     return position >= 0;
@@ -62,7 +64,7 @@ public final class Moves {
   /** Undoes an {@link OwnQueueEngine#append} of a task that nobody else can take. */
   public void takeBack(Place place) {
     place.remove();
-    ledger.countWithdrawal();
+    ledger.countNotAccepted(1);
     announceMove();
   }
 

@@ -159,13 +159,9 @@ public final class Overflows {
     if (crew.refusesCaller()) {
       return engine.shutDownRefusal();
     }
-    String load =
-        "queue full (%s/%s), %s/%s threads busy. "
-            .formatted(
-                engine.queue().size(),
-                engine.capacity(),
-                engine.activeCount(),
-                crew.limits().ceiling());
-    return engine.reporter.refusal(load + advice, null);
+    // Not formatted(), which would cost as much as the exception does ({@code overflow-abort}).
+    String queue = "queue full (" + engine.queue().size() + "/" + engine.capacity() + "), ";
+    String threads = engine.activeCount() + "/" + crew.limits().ceiling() + " threads busy. ";
+    return engine.reporter.refusal(queue + threads + advice, null);
   }
 }

@@ -408,7 +408,7 @@ public final class OwnQueueEngine extends Engine {
     Routed routed = asRouted(task);
     boolean withdrawn = routed == null ? moves.withdraw(task, Lane.NORMAL) : routed.withdraw();
     if (withdrawn) {
-      ledger.countWithdrawal();
+      ledger.countNotAccepted(1);
     }
     return withdrawn;
   }

@@ -197,8 +197,7 @@ final class OwnQueueFeed implements Feed {
     // Pairs with step 2 of OwnQueueEngine.enqueue(): a submitter that saw this worker searching
     // woke nobody, so the queue is read after the search has ended.
     if (idle.endSearch() && reader.hasWork()) {
-      // If the busy workers complete next to nothing, tasks block: wake one for each, not one by
-      // one.
+      // If the busy workers complete next to nothing, tasks block: wake one for each at once.
       int busy = busyWorkers();
       long backlog = busy > 1 && engine.pace.wasStalled() ? engine.ledger.runnable() - busy : 1;
       idle.wakeUnlessSearching((int) Math.max(1, Math.min(backlog, MOST_WAKES)));

@@ -18,8 +18,20 @@ import org.jspecify.annotations.Nullable;
  * policy that evicts the oldest must not get it just because its thread is slow.
  */
 final class QueueView extends LiveQueue {
-  /** Set before the first task. */
-  UnaryOperator<Runnable> enclose = UnaryOperator.identity();
+  private static final ClassValue<Boolean> EQUALS_ONLY_ITSELF =
+      new ClassValue<>() {
+        @Override
+        protected Boolean computeValue(Class<?> type) {
+          try {
+            return type.getMethod("equals", Object.class).getDeclaringClass() == Object.class;
+          } catch (NoSuchMethodException | LinkageError unknown) {
+            return false;
+          }
+        }
+      };
+
+  /** Set before the first task, in a pool that puts something around its tasks. */
+  @Nullable UnaryOperator<Runnable> enclose;
 
   private final OwnQueueEngine engine;
 
@@ -47,12 +59,16 @@ final class QueueView extends LiveQueue {
 
   @Override
   public boolean offer(Runnable task) {
-    return engine.offer(enclose.apply(Objects.requireNonNull(task, "task is null")));
+    return engine.offer(enclosed(Objects.requireNonNull(task, "task is null")));
   }
 
   @Override
   public boolean offer(Runnable task, long timeout, TimeUnit unit) throws InterruptedException {
-    return offer(task) || engine.offer(enclose.apply(task), unit.toNanos(timeout));
+    return offer(task) || engine.offer(enclosed(task), unit.toNanos(timeout));
+  }
+
+  private Runnable enclosed(Runnable task) {
+    return enclose == null ? task : enclose.apply(task);
   }
 
   @Override
@@ -67,6 +83,9 @@ final class QueueView extends LiveQueue {
 
   @Override
   public boolean remove(@Nullable Object task) {
+    if (enclose == null && task instanceof Runnable own && EQUALS_ONLY_ITSELF.get(own.getClass())) {
+      return search().removeIdentical(own);
+    }
     return task != null && search().remove(queued -> task.equals(shown(queued))) != null;
   }
 

@@ -3,8 +3,6 @@ package dev.bobbin.internal.engine;
 import dev.bobbin.internal.queue.Place;
 import dev.bobbin.internal.queue.TaskQueue;
 import dev.bobbin.internal.queue.Walk;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -24,9 +22,14 @@ final class Search {
       List.of(Lane.LOW, Lane.AHEAD, Lane.NORMAL, Lane.HIGH);
 
   private final OwnQueueEngine engine;
-  private final Deque<Walk> walks = new ArrayDeque<>(Lane.values().length);
+  private final Walk[] walks = new Walk[BY_PRIORITY.size() + 1];
+  private int walkCount;
+  private int current;
 
   private @Nullable Runnable overtaken;
+
+  /** If set, the only task that is looked at. */
+  private @Nullable Runnable sought;
 
   private Search(OwnQueueEngine engine) {
     this.engine = engine;
@@ -79,21 +82,25 @@ final class Search {
   private Search add(Lane lane, long skipped) {
     TaskQueue queue = engine.lanes.queueOf(lane);
     if (queue != null) {
-      walks.addLast(queue.walk(skipped));
+      walks[walkCount++] = queue.walk(skipped);
     }
     return this;
   }
 
   /** Returns the next task, or null at the end. */
   @Nullable Runnable next() {
-    for (; !walks.isEmpty(); walks.removeFirst()) {
-      for (Runnable task; (task = walks.getFirst().next()) != null; ) {
+    for (; current < walkCount; current++) {
+      for (Runnable task; (task = nextIn(walks[current])) != null; ) {
         if (engine.isReadyOrStepsAside(task) || place().isFilled()) {
           return task;
         }
       }
     }
     return null;
+  }
+
+  private @Nullable Runnable nextIn(Walk walk) {
+    return sought == null ? walk.next() : walk.nextIdenticalTo(sought);
   }
 
   /** Returns the next task that is wanted, or null at the end. */
@@ -107,7 +114,7 @@ final class Search {
 
   /** Returns where the task that was last returned stands. */
   Place place() {
-    return walks.getFirst().place();
+    return walks[current].place();
   }
 
   /** Removes and returns the next task, in an order that keeps each key's. Null at the end. */
@@ -127,6 +134,12 @@ final class Search {
       }
     }
     return null;
+  }
+
+  /** Like {@link #remove}, for one object, and several times as fast in a deep queue. */
+  boolean removeIdentical(Runnable task) {
+    sought = task;
+    return remove(found -> true) != null;
   }
 
   /** Removes and returns the next task that is wanted, or null at the end. */

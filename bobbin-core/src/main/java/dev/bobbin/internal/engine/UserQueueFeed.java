@@ -83,8 +83,7 @@ final class UserQueueFeed implements Feed {
   private boolean isFinished() {
     return crew.isShutdown()
         && queue.isEmpty()
-        // Retiring looks at the queue again, for a follow-up whose submitter counted on this
-        // worker.
+        // Retiring looks at the queue again, for a follow-up that counts on this worker.
         && (!crew.takesFollowUps() || crew.tryRetire(Deadline.FOREVER));
   }
 

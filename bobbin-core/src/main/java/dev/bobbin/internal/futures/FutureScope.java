@@ -21,11 +21,11 @@ public class FutureScope {
   public final NestedRuns nestedRuns;
   public final Reporter reporter;
   public final Counts counts;
+  public final boolean encloses;
 
   final Spinner spinner;
   final UnreadFailures unread;
   final Surroundings surroundings;
-  final boolean encloses;
   final WorkerWaits workerWaits;
 
   public FutureScope(

@@ -120,6 +120,18 @@ final class Chunk {
     return slot;
   }
 
+  /**
+   * Returns the first slot at or after {@code from} that may hold this task or be empty, or else
+   * the size. The reads are plain, as a slot that has held something else never holds this task.
+   */
+  int skipTo(Object task, int from) {
+    int slot = from;
+    while (slot < slots.length && slots[slot] != task && slots[slot] != null) {
+      slot++;
+    }
+    return slot;
+  }
+
   /** Counts the tasks that workers took. Every slot must be spent, so the count cannot change. */
   int takenFromSpentChunk() {
     if (!mayHaveRemovals) {

@@ -41,6 +41,16 @@ public final class Walk {
     return null;
   }
 
+  /** Like {@link #next}, but passes over every other task, and does not read it. */
+  public @Nullable Runnable nextIdenticalTo(Runnable task) {
+    Runnable found;
+    // Once next() has returned a task, the count of those passed no longer matters.
+    while ((found = next()) != null && found != task) {
+      nextSlot = chunk.skipTo(task, nextSlot);
+    }
+    return found;
+  }
+
   /** Returns where the task last returned by {@link #next} stands, for removing it later. */
   public Place place() {
     Place place = new Place();

@@ -170,8 +170,7 @@ final class Timetable {
   }
 
   private Added insert(Stripe stripe, Timer<?> timer) {
-    // Pairs with Timers.forget(), through the stripe's lock: a cancel just before this removed
-    // nothing.
+    // Pairs with Timers.forget(), through the stripe's lock: an earlier cancel removed nothing.
     if (timer.isCancelled()) {
       return Added.LATER;
     }

@@ -329,8 +329,7 @@ public final class Crew {
       // First, as it may fail for want of heap.
       Limits afterwards = limits.afterShrinkingTo(threads - 1);
       // Pairs with the read of vacancies() after each enqueue. If the size fell only after the
-      // backlog
-      // was asked, a submitter could count on this worker while the worker missed its task.
+      // backlog was asked, a submitter could count on this worker while it missed that task.
       setSize(threads - 1);
       boolean needed = true;
       try {

@@ -80,7 +80,7 @@ public final class WakeRaces {
       StartLine.spinUntil(() -> engine.idle.count() == 2);
       engine.offer(TASK);
       if (waitsForTheTake) {
-        StartLine.spinUntil(() -> !engine.lanes.hasWork());
+        StartLine.spinUntil(() -> !engine.lanes.normal.hasWork());
       } else {
         StartLine.dawdle();
       }
