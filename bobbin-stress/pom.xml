@@ -12,8 +12,7 @@
 
   <properties>
     <main.class>dev.bobbin.stress.soak.Soak</main.class>
-    <maven.install.skip>true</maven.install.skip>
-    <maven.deploy.skip>true</maven.deploy.skip>
+    <unpublished>true</unpublished>
     <jcstress.version>0.16</jcstress.version>
     <jqwik.version>1.9.3</jqwik.version>
     <stress.depth>1</stress.depth>
@@ -43,6 +42,7 @@
     <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
+      <version>${picocli.version}</version>
     </dependency>
     <dependency>
       <groupId>org.jetbrains.lincheck</groupId>

@@ -1,5 +1,6 @@
 package dev.bobbin;
 
+import static java.util.stream.Collectors.toList;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.ByteArrayOutputStream;
@@ -32,7 +33,9 @@ class ManualTest {
       abstract class Examples {
         interface Image {}
         interface Service { void abort(); void refresh(); }
+        interface ThreadManager { void setupThread(); void cleanupThread(); }
         ThreadPool pool;
+        ThreadManager threadManager;
         Service call, cache;
         ThreadLocal<String> REQUEST_ID;
         ThreadLocal<Locale> LOCALE;
@@ -55,10 +58,32 @@ class ManualTest {
         manual.append(Files.readString(page));
       }
     }
-    List<String> examples = EXAMPLE.matcher(manual).results().map(found -> found.group(1)).toList();
+    List<String> fragments =
+        EXAMPLE.matcher(manual).results().map(found -> found.group(1)).collect(toList());
 
-    assertThat(examples).hasSizeGreaterThan(10);
-    assertThat(errorsIn(examples)).isEmpty();
+    assertThat(fragments.remove(firstProgram())).isTrue();
+    assertThat(fragments).hasSizeGreaterThan(10);
+    assertThat(errorsIn(fragments)).isEmpty();
+  }
+
+  @Test
+  void firstProgramRunsAndEnds() throws Exception {
+    Path source = Files.writeString(folder.resolve("Hello.java"), firstProgram());
+    Path java = Path.of(System.getProperty("java.home"), "bin", "java");
+    Process program =
+        new ProcessBuilder(java.toString(), "-cp", "target/classes", source.toString())
+            .redirectErrorStream(true)
+            .start();
+
+    assertThat(program.inputReader().lines())
+        .contains("The answer is 42")
+        .anyMatch(line -> line.startsWith("Hello from hello-"));
+    assertThat(program.waitFor()).isZero();
+  }
+
+  private static String firstProgram() throws IOException {
+    String page = Files.readString(Path.of("../docs/getting-started.md"));
+    return EXAMPLE.matcher(page).results().findFirst().orElseThrow().group(1);
   }
 
   @Test

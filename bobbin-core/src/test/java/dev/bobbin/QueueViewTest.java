@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Random;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Callable;
 import java.util.concurrent.FutureTask;
@@ -61,6 +62,35 @@ class QueueViewTest extends PoolFixture {
     iterator.next();
     iterator.remove();
     assertThat(queue).containsExactly(first, third);
+  }
+
+  @Test
+  void removeFindsATaskAnywhereInADeepQueue() {
+    pool.setQueueCapacity(5_000);
+    List<Runnable> left = new ArrayList<>(queue);
+    while (left.size() < 5_000) {
+      left.add((Runnable) pool.submit(NOTHING));
+    }
+    Random random = new Random(1);
+    while (left.size() > 100) {
+      Runnable task = left.remove(random.nextInt(left.size()));
+      assertThat(pool.remove(task)).isTrue();
+      assertThat(pool.remove(task)).isFalse();
+    }
+    assertThat(queue).containsExactlyElementsOf(left);
+  }
+
+  @Test
+  void removeTakesTheFirstThatIsEqual() {
+    record Mail(String address) implements Runnable {
+      @Override
+      public void run() {}
+    }
+    queue.clear();
+    queue.addAll(List.of(new Mail("a"), first, new Mail("a")));
+
+    assertThat(pool.remove(new Mail("a"))).isTrue();
+    assertThat(queue).containsExactly(first, new Mail("a"));
   }
 
   @Test
