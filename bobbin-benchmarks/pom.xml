@@ -30,6 +30,15 @@
       <version>${micrometer.version}</version>
     </dependency>
     <dependency>
+      <groupId>dev.bobbin</groupId>
+      <artifactId>bobbin-spring-boot-starter</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-autoconfigure</artifactId>
+      <version>${spring-boot.version}</version>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
       <version>${picocli.version}</version>

@@ -37,6 +37,7 @@ public enum Contender {
   JETTY("Jetty"),
   TOMCAT("Tomcat"),
   GRPC("gRPC"),
+  SPRING("Spring"),
   JDK_SCHEDULED("STPE"),
   NETTY("Netty"),
   JDK_PRIORITY("TPE priority"),
@@ -69,7 +70,8 @@ public enum Contender {
   /** Whether it takes part in the workloads of plain tasks. */
   boolean isPool() {
     return switch (this) {
-      case JDK_SCHEDULED, NETTY, JDK_PRIORITY, JDK_COMPLETION, JDK_INVOKE_ALL, GRPC -> false;
+      case JDK_SCHEDULED, NETTY, JDK_PRIORITY, JDK_COMPLETION, JDK_INVOKE_ALL, GRPC, SPRING ->
+          false;
       case VIRTUAL -> Runtime.version().feature() >= 21;
       default -> true;
     };
@@ -108,7 +110,8 @@ public enum Contender {
       case THREADLY -> threadly(threads);
       case JETTY -> jetty(threads);
       case TOMCAT -> tomcat(threads);
-      case JDK_SCHEDULED, NETTY, GRPC -> throw new IllegalArgumentException(label + " is no pool");
+      case JDK_SCHEDULED, NETTY, GRPC, SPRING ->
+          throw new IllegalArgumentException(label + " is no pool");
     };
   }
 

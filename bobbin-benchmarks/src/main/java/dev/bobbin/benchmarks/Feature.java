@@ -6,6 +6,7 @@ import static dev.bobbin.benchmarks.Contender.JDK_COMPLETION;
 import static dev.bobbin.benchmarks.Contender.JDK_INVOKE_ALL;
 import static dev.bobbin.benchmarks.Contender.JDK_LINKED;
 import static dev.bobbin.benchmarks.Contender.JDK_PRIORITY;
+import static dev.bobbin.benchmarks.Contender.SPRING;
 import static dev.bobbin.benchmarks.Contender.THREADLY;
 
 import io.micrometer.prometheusmetrics.PrometheusConfig;
@@ -26,7 +27,8 @@ public enum Feature implements Workload.Subject {
   NESTED,
   PAUSE,
   STOP,
-  METRICS;
+  METRICS,
+  SPRING_ASYNC;
 
   private static final int FEW_KEYS = 8;
   private static final int TASKS_OF_EACH_OF_MANY_KEYS = 4;
@@ -44,25 +46,25 @@ public enum Feature implements Workload.Subject {
       // Each round makes a pool, and the linked queue is the cheaper to make.
       case STOP -> Set.of(JDK_ARRAY, JDK_LINKED);
       case METRICS -> Set.of(JDK_ARRAY, JDK_LINKED);
+      case SPRING_ASYNC -> Set.of(SPRING);
     };
   }
 
   double target() {
-    return 2;
+    return this == SPRING_ASYNC ? 1.5 : 2;
   }
 
   /** Returns how the names of its workloads start. */
   String label() {
     String own = name().toLowerCase(Locale.ROOT).replace('_', '-');
-    return this == METRICS ? own : "control-" + own;
+    return this == METRICS || this == SPRING_ASYNC ? own : "control-" + own;
   }
 
   Round open(Contender contender, int threads, int batch) throws Exception {
     TaskRounds tasks = new TaskRounds(contender, threads, batch);
     PoolRounds pools = new PoolRounds(contender, threads, batch);
     return switch (this) {
-      case KEYS_FEW -> tasks.keys(FEW_KEYS);
-      case KEYS_MANY -> tasks.keys(Math.max(1, batch / TASKS_OF_EACH_OF_MANY_KEYS));
+      case KEYS_FEW, KEYS_MANY -> tasks.keys(keysIn(batch));
       case PRIORITIES -> tasks.priorities();
       case TIMEOUTS -> tasks.timeouts();
       case RETRY -> tasks.retry();
@@ -72,6 +74,11 @@ public enum Feature implements Workload.Subject {
       case PAUSE -> pools.pause();
       case STOP -> pools.stop();
       case METRICS -> tasks.metrics(new PrometheusMeterRegistry(PrometheusConfig.DEFAULT));
+      case SPRING_ASYNC -> new SpringRounds(contender, threads, batch).async(() -> 1);
     };
+  }
+
+  private int keysIn(int batch) {
+    return this == KEYS_FEW ? FEW_KEYS : Math.max(1, batch / TASKS_OF_EACH_OF_MANY_KEYS);
   }
 }

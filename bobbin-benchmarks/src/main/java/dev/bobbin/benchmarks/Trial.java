@@ -86,6 +86,8 @@ record Trial(double nanos, double bytesPerTask, Map<Percentile, Double> latencie
     if (Runtime.version().feature() >= 24) {
       // Or each JVM would print four lines about JMH's use of Unsafe.
       arguments.add("--sun-misc-unsafe-memory-access=allow");
+      // And as many about gRPC's native transport.
+      arguments.add("--enable-native-access=ALL-UNNAMED");
     }
     return arguments.toArray(String[]::new);
   }

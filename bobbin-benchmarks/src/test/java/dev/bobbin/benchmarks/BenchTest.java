@@ -13,14 +13,17 @@ import java.io.ByteArrayInputStream;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import javax.xml.parsers.DocumentBuilderFactory;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -35,7 +38,8 @@ class BenchTest {
         "JDK_PRIORITY",
         "JDK_COMPLETION",
         "JDK_INVOKE_ALL",
-        "GRPC"
+        "GRPC",
+        "SPRING"
       })
   void everyContenderRunsTasks(Contender contender) throws Exception {
     assumeTrue(contender.isPool(), "needs a later JDK");
@@ -109,6 +113,20 @@ class BenchTest {
       round.body().call();
       await().atMost(1, MINUTES).until(() -> registry.get("executor").timer().count() == 50);
       assertThat(registry.get("executor.idle").timer().count()).isEqualTo(50);
+    } finally {
+      round.closer().close();
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"BOBBIN, dev.bobbin.internal", "SPRING, java.util.concurrent.ThreadPoolExecutor"})
+  void asyncMethodRunsOnTheContendersPool(Contender contender, String worker) throws Exception {
+    assertThat(workload("spring-async-small").contenders()).contains(contender);
+    Supplier<Integer> oneIfOnThatWorker =
+        () -> Arrays.toString(new Throwable().getStackTrace()).contains(worker) ? 1 : 0;
+    Round round = new SpringRounds(contender, 2, 5).async(oneIfOnThatWorker);
+    try {
+      assertThat(round.body().call()).isEqualTo(5);
     } finally {
       round.closer().close();
     }
