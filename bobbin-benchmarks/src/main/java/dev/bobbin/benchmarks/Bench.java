@@ -32,6 +32,9 @@ public final class Bench implements Callable<Integer> {
   @Option(names = "--quick", description = "One short trial each instead of several longer ones.")
   boolean quick;
 
+  @Option(names = "--trials", description = "At most this many trials each.")
+  int trials = Integer.MAX_VALUE;
+
   @Option(names = "--pools", split = ",", description = "Some of: ${COMPLETION-CANDIDATES}.")
   Set<Contender> pools = EnumSet.allOf(Contender.class);
 
@@ -78,6 +81,9 @@ public final class Bench implements Callable<Integer> {
     if (workloads.stream().anyMatch(each -> each.kind() == Workload.Kind.SERVER)) {
       section("Servers, each on its stock executor and on Bobbin", Tables.servers(standings));
     }
+    if (workloads.stream().anyMatch(each -> each.kind() == Workload.Kind.OPEN_LOOP)) {
+      section("Open loop: the wait from arrival to start", Tables.latencies(standings));
+    }
     spec.commandLine()
         .getOut()
         .printf(
@@ -89,10 +95,9 @@ public final class Bench implements Callable<Integer> {
   }
 
   private List<Workload> chosenWorkloads() {
-    if (cores < 1 || !(scale > 0)) {
+    if (cores < 1 || trials < 1 || !(scale > 0)) {
       throw new ParameterException(
-          spec.commandLine(),
-          "--cores and --scale must be positive, but are " + cores + " and " + scale);
+          spec.commandLine(), "--cores, --scale and --trials must be positive");
     }
     List<Workload> all = Workloads.all(cores, scale);
     List<Workload> chosen = all.stream().filter(this::matches).toList();
@@ -140,7 +145,7 @@ public final class Bench implements Callable<Integer> {
   }
 
   private int repeats(Workload workload) {
-    return quick ? 1 : workload.repeats();
+    return quick ? 1 : Math.min(trials, workload.repeats());
   }
 
   private List<Contender> entrants(Workload workload) {

@@ -38,6 +38,7 @@ public enum Contender {
   TOMCAT("Tomcat"),
   GRPC("gRPC"),
   SPRING("Spring"),
+  JDK("JDK"),
   JDK_SCHEDULED("STPE"),
   NETTY("Netty"),
   JDK_PRIORITY("TPE priority"),
@@ -70,8 +71,8 @@ public enum Contender {
   /** Whether it takes part in the workloads of plain tasks. */
   boolean isPool() {
     return switch (this) {
-      case JDK_SCHEDULED, NETTY, JDK_PRIORITY, JDK_COMPLETION, JDK_INVOKE_ALL, GRPC, SPRING ->
-          false;
+      case JDK_SCHEDULED, NETTY, JDK_PRIORITY, JDK_COMPLETION, JDK_INVOKE_ALL -> false;
+      case GRPC, SPRING, JDK -> false;
       case VIRTUAL -> Runtime.version().feature() >= 21;
       default -> true;
     };
@@ -110,9 +111,12 @@ public enum Contender {
       case THREADLY -> threadly(threads);
       case JETTY -> jetty(threads);
       case TOMCAT -> tomcat(threads);
-      case JDK_SCHEDULED, NETTY, GRPC, SPRING ->
-          throw new IllegalArgumentException(label + " is no pool");
+      default -> throw new IllegalArgumentException(label + " is no pool");
     };
+  }
+
+  ExecutorService service(int threads) throws Exception {
+    return (ExecutorService) open(threads).executor();
   }
 
   static ThreadPoolBuilder bobbin(int threads) {

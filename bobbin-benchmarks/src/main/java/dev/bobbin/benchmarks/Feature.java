@@ -15,7 +15,7 @@ import java.util.Locale;
 import java.util.Set;
 
 /** The features that are timed, each beside what users do without it. */
-public enum Feature implements Workload.Subject {
+enum Feature implements Round.Subject {
   KEYS_FEW,
   KEYS_MANY,
   PRIORITIES,
@@ -60,7 +60,8 @@ public enum Feature implements Workload.Subject {
     return this == METRICS || this == SPRING_ASYNC ? own : "control-" + own;
   }
 
-  Round open(Contender contender, int threads, int batch) throws Exception {
+  @Override
+  public Round open(Contender contender, int threads, int batch) throws Exception {
     TaskRounds tasks = new TaskRounds(contender, threads, batch);
     PoolRounds pools = new PoolRounds(contender, threads, batch);
     return switch (this) {

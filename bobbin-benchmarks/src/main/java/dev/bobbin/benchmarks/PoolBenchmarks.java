@@ -166,9 +166,7 @@ public class PoolBenchmarks {
   }
 
   private void executeBatch(Runnable task, CountDownLatch left) throws InterruptedException {
-    for (int i = 0; i < batch; i++) {
-      executor.execute(task);
-    }
+    Round.executeAll(batch, executor, task);
     left.await();
   }
 

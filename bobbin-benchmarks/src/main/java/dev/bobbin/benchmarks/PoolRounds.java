@@ -32,7 +32,7 @@ record PoolRounds(Contender contender, int threads, int batch) {
 
   Round map(boolean ordered) throws Exception {
     List<Integer> items = Collections.nCopies(batch, 1);
-    ExecutorService pool = service();
+    ExecutorService pool = contender.service(threads);
     Callable<Integer> body =
         switch (contender) {
           case BOBBIN -> () -> mapped((ThreadPool) pool, items, ordered);
@@ -98,7 +98,7 @@ record PoolRounds(Contender contender, int threads, int batch) {
       return new Round(
           () -> pool.submit(() -> Fibonacci.submitting(pool, depth)).get(), pool::shutdownNow);
     }
-    ForkJoinPool pool = (ForkJoinPool) service();
+    ForkJoinPool pool = (ForkJoinPool) contender.service(threads);
     return new Round(() -> pool.submit(new Fibonacci.Forking(depth)).get(), pool::shutdownNow);
   }
 
@@ -132,7 +132,7 @@ record PoolRounds(Contender contender, int threads, int batch) {
   Round stop() {
     return new Round(
         () -> {
-          ExecutorService pool = service();
+          ExecutorService pool = contender.service(threads);
           CompletableFuture<Integer> loaded = new CompletableFuture<>();
           Callable<Integer> task = loaded::join;
           List<Future<Integer>> futures = Round.submitAll(batch, i -> pool.submit(task));
@@ -155,10 +155,6 @@ record PoolRounds(Contender contender, int threads, int batch) {
       throw new IllegalStateException(contender.label + " was still busy after " + PATIENCE);
     }
     return Round.sum(futures);
-  }
-
-  private ExecutorService service() throws Exception {
-    return (ExecutorService) contender.open(threads).executor();
   }
 
   /** The JDK's pool, paused as its documentation suggests: by a wait in the hook before a task. */

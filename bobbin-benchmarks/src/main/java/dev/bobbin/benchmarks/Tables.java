@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.function.BiFunction;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** The results as Markdown tables that also line up in a terminal. */
 final class Tables {
@@ -81,6 +82,26 @@ final class Tables {
       }
     }
     return render(rows);
+  }
+
+  static String latencies(List<Standing> standings) {
+    List<List<String>> rows = new ArrayList<>();
+    rows.add(List.of("Workload", "Pool", "p50 µs", "p99 µs", "p99.9 µs"));
+    for (Standing standing : standings) {
+      if (standing.workload.kind() == Workload.Kind.OPEN_LOOP) {
+        Stream.concat(Stream.of(Contender.BOBBIN), standing.bestPeer().stream())
+            .forEach(each -> rows.add(row(standing.workload.name(), percentiles(standing, each))));
+      }
+    }
+    return render(rows);
+  }
+
+  private static List<String> percentiles(Standing standing, Contender contender) {
+    return row(
+        contender.label,
+        Arrays.stream(Percentile.values())
+            .map(each -> figure(standing.nanos(contender, each) / 1e3))
+            .toList());
   }
 
   static String ratio(double ratio) {

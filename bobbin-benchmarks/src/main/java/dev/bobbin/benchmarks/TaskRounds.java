@@ -35,13 +35,17 @@ record TaskRounds(Contender contender, int threads, int batch) {
   private static final ThreadLocal<Integer> REQUEST = ThreadLocal.withInitial(() -> 0);
 
   Round keys(int count) throws Exception {
-    Object[] keys = IntStream.range(0, count).boxed().toArray();
     Contender.Open open = contender.open(threads);
+    return round(open, keyed(open, IntStream.range(0, count).boxed().toArray()));
+  }
+
+  /** Returns how to submit tasks that take the keys in turn. */
+  static IntFunction<Future<Integer>> keyed(Contender.Open open, Object[] keys) {
     if (open.executor() instanceof ThreadPool pool) {
-      return round(open, i -> pool.task(ONE).key(keys[i % count]).submit());
+      return i -> pool.task(ONE).key(keys[i % keys.length]).submit();
     }
     KeyDistributedExecutor distributor = new KeyDistributedExecutor(open.executor());
-    return round(open, i -> distributor.submit(keys[i % count], ONE));
+    return i -> distributor.submit(keys[i % keys.length], ONE);
   }
 
   /** The tasks take the three priorities in turn. */

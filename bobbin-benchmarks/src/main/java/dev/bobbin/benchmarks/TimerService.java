@@ -39,7 +39,7 @@ interface TimerService {
         jdk.setRemoveOnCancelPolicy(true);
         yield new Standard(jdk);
       }
-      default -> new Standard((ScheduledExecutorService) contender.open(threads).executor());
+      default -> new Standard((ScheduledExecutorService) contender.service(threads));
     };
   }
 

@@ -51,10 +51,10 @@ record Trial(double nanos, double bytesPerTask, Map<Percentile, Double> latencie
       options.param("subject", subject.name());
     }
     if (subject instanceof Server server) {
-      options
-          .warmupTime(TimeValue.milliseconds((long) millis * server.warmUpSeconds / WARM_UPS))
-          .measurementTime(TimeValue.milliseconds(2L * millis))
-          .addProfiler(Latencies.class);
+      options.warmupTime(TimeValue.milliseconds((long) millis * server.warmUpSeconds / WARM_UPS));
+    }
+    if (subject instanceof Server || workload.kind() == Workload.Kind.OPEN_LOOP) {
+      options.measurementTime(TimeValue.milliseconds(2L * millis)).addProfiler(Latencies.class);
     }
     RunResult result = new Runner(options.build()).runSingle();
     double nanosPerRound = 1 / result.getPrimaryResult().getScore();
@@ -64,6 +64,7 @@ record Trial(double nanos, double bytesPerTask, Map<Percentile, Double> latencie
           case TIME_PER_ROUND -> nanosPerRound;
           case CPU_PER_TASK -> score(result, "cpuNanos") / score(result, "rounds");
           case WAIT_PER_TASK -> score(result, "waitNanos") / score(result, "rounds");
+          case P99_WAIT -> score(result, Percentile.P99.name());
         };
     return new Trial(
         nanos, score(result, "gc.alloc.rate.norm") / workload.batch(), latencies(result));
@@ -79,7 +80,7 @@ record Trial(double nanos, double bytesPerTask, Map<Percentile, Double> latencie
   }
 
   private static String[] jvmArguments(Workload workload) {
-    String heap = workload.kind() == Workload.Kind.TIMER ? "2g" : "512m";
+    String heap = workload.heap();
     // A heap that is still being touched for the first time taxes whoever allocates.
     List<String> arguments =
         new ArrayList<>(List.of("-Xms" + heap, "-Xmx" + heap, "-XX:+AlwaysPreTouch"));

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param method the method of {@link #benchmarks} that runs it
  * @param batch tasks in one submitter's round
  * @param target the ratio to the best peer that Bobbin aims for
- * @param subject the {@link Feature} or {@link Server} that it times, if any
+ * @param subject the {@link Feature}, {@link Way} or {@link Server} that it times, if any
  */
 record Workload(
     String name,
@@ -25,7 +25,7 @@ record Workload(
     double target,
     @Nullable Subject subject) {
 
-  /** A constant of an enum, which a benchmark takes as its parameter {@code subject}. */
+  /** What a benchmark takes, by name, as its parameter {@code subject}. */
   interface Subject {
     String name();
 
@@ -46,7 +46,13 @@ record Workload(
     /** A {@link Feature}, such as task control, beside what users do without it. */
     CONTROL,
     /** Requests to a {@link Server} on loopback, on its own executor and on Bobbin. */
-    SERVER
+    SERVER,
+    /** A {@link Way} in, beside the peers that offer it. */
+    WAY,
+    /** A way in at a size that needs a large heap. */
+    HUGE,
+    /** Waits under an {@link OpenLoop}. */
+    OPEN_LOOP
   }
 
   /** What is reported, always in nanoseconds. */
@@ -54,15 +60,24 @@ record Workload(
     TIME_PER_TASK,
     TIME_PER_ROUND,
     CPU_PER_TASK,
-    WAIT_PER_TASK
+    WAIT_PER_TASK,
+    P99_WAIT
   }
 
   Class<?> benchmarks() {
     return switch (kind) {
       case LEAD, GUARD, THREAD_BOUND_GUARD -> PoolBenchmarks.class;
       case TIMER -> TimerBenchmarks.class;
-      case CONTROL -> ControlBenchmarks.class;
+      case CONTROL, WAY, HUGE, OPEN_LOOP -> RoundBenchmarks.class;
       case SERVER -> ServerBenchmarks.class;
+    };
+  }
+
+  String heap() {
+    return switch (kind) {
+      case HUGE -> "4g";
+      case TIMER -> "2g";
+      default -> "512m";
     };
   }
 

@@ -9,16 +9,30 @@ import java.util.stream.Stream;
 
 /** The catalogue: each workload with its size and its target. */
 final class Workloads {
-  private static final double GUARD_TARGET = 0.9;
+  static final double GUARD_TARGET = 0.9;
 
   private Workloads() {}
 
   /** Returns every workload, with threads in proportion to {@code cores}. */
   static List<Workload> all(int cores, double scale) {
     int many = (int) Math.max(1, Math.min(10_000 * scale, Contender.CAPACITY));
-    return Stream.of(plain(cores, many).stream(), controlled(cores, many), served(cores))
+    return Stream.of(
+            plain(cores, many).stream(),
+            controlled(cores, many),
+            served(cores),
+            new Ways(cores, scale).all())
         .flatMap(family -> family)
         .toList();
+  }
+
+  /** Finds a subject again in the JVM of a trial, which is told only its name. */
+  static Round.Opener roundOf(String subject) {
+    for (Workload workload : all(1, 1)) {
+      if (workload.subject() instanceof Round.Subject each && each.name().equals(subject)) {
+        return each;
+      }
+    }
+    throw new IllegalArgumentException("No round is named " + subject);
   }
 
   private static List<Workload> plain(int cores, int many) {

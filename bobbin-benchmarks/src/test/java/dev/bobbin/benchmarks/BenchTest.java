@@ -39,6 +39,7 @@ class BenchTest {
         "JDK_COMPLETION",
         "JDK_INVOKE_ALL",
         "GRPC",
+        "JDK",
         "SPRING"
       })
   void everyContenderRunsTasks(Contender contender) throws Exception {
@@ -73,12 +74,11 @@ class BenchTest {
   }
 
   @ParameterizedTest
-  @MethodSource("controlEntries")
+  @MethodSource("roundEntries")
   @Timeout(120)
-  void everyControlRoundGetsAResultFromEachTask(Workload workload, Contender contender)
-      throws Exception {
-    ControlBenchmarks benchmarks = new ControlBenchmarks();
-    benchmarks.subject = (Feature) workload.subject();
+  void everyRoundGetsAResultFromEachTask(Workload workload, Contender contender) throws Exception {
+    RoundBenchmarks benchmarks = new RoundBenchmarks();
+    benchmarks.subject = workload.subject().name();
     benchmarks.contender = contender;
     benchmarks.threads = workload.threads();
     benchmarks.batch = workload.batch();
@@ -91,9 +91,10 @@ class BenchTest {
   }
 
   /** At this scale a small batch fits in the window of a map, and a large one does not. */
-  static Stream<Arguments> controlEntries() {
-    return Workloads.all(2, 0.1).stream()
-        .filter(workload -> workload.kind() == Workload.Kind.CONTROL)
+  static Stream<Arguments> roundEntries() {
+    Stream<Workload> control =
+        Workloads.all(2, 0.1).stream().filter(each -> each.kind() == Workload.Kind.CONTROL);
+    return Stream.concat(control, new Ways(2, 0.01).all())
         .flatMap(
             workload ->
                 workload.contenders().stream()

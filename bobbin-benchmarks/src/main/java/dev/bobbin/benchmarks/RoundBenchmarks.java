@@ -7,12 +7,12 @@ import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.TearDown;
 
-/** Times one {@link Feature}. A round has {@link #batch} tasks, and waits for the last. */
+/** Times one {@link Round}. It has {@link #batch} tasks, and waits for the last. */
 @State(Scope.Benchmark)
 @SuppressWarnings("NullAway.Init") // JMH sets the fields.
-public class ControlBenchmarks {
+public class RoundBenchmarks {
   @Param("KEYS_FEW")
-  public Feature subject;
+  public String subject;
 
   @Param("BOBBIN")
   public Contender contender;
@@ -27,7 +27,7 @@ public class ControlBenchmarks {
 
   @Setup
   public void open() throws Exception {
-    round = subject.open(contender, threads, batch);
+    round = Workloads.roundOf(subject).open(contender, threads, batch);
   }
 
   @TearDown

@@ -1,0 +1,60 @@
+package dev.bobbin.benchmarks;
+
+import java.util.Random;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Executor;
+
+/**
+ * Tasks that arrive at random, whether or not the pool keeps up. A task's wait counts from when it
+ * was due to arrive, so a submitter that is held up hides nothing.
+ *
+ * @param taskNanos how long {@code work} takes, which with the threads gives the capacity
+ * @param percent the share of that capacity that arrives
+ */
+record OpenLoop(Runnable work, long taskNanos, int percent) implements Round.Opener {
+  private static final long COMPUTE_NANOS = 50_000;
+
+  /** A millisecond, and the 50 µs or so by which Linux lets a sleeper lie in. */
+  private static final long SLEEP_NANOS = 1_060_000;
+
+  static OpenLoop computing(int percent) {
+    return new OpenLoop(() -> spinUntil(System.nanoTime() + COMPUTE_NANOS), COMPUTE_NANOS, percent);
+  }
+
+  static OpenLoop sleeping(int percent) {
+    return new OpenLoop(() -> PoolBenchmarks.sleep(1), SLEEP_NANOS, percent);
+  }
+
+  @Override
+  public Round open(Contender contender, int threads, int batch) throws Exception {
+    Contender.Open pool = contender.open(threads);
+    double meanGap = taskNanos * 100.0 / percent / threads;
+    return new Round(() -> arrive(pool.executor(), batch, meanGap), pool.closer());
+  }
+
+  private int arrive(Executor pool, int batch, double meanGap) throws InterruptedException {
+    // Seeded, so that every pool meets the same bursts.
+    Random gaps = new Random(1);
+    CountDownLatch left = new CountDownLatch(batch);
+    long next = System.nanoTime();
+    for (int i = 0; i < batch; i++) {
+      next += (long) (meanGap * gaps.nextExponential());
+      long due = next;
+      spinUntil(due);
+      pool.execute(
+          () -> {
+            Latencies.record(System.nanoTime() - due);
+            work.run();
+            left.countDown();
+          });
+    }
+    left.await();
+    return batch;
+  }
+
+  private static void spinUntil(long time) {
+    while (System.nanoTime() - time < 0) {
+      Thread.onSpinWait();
+    }
+  }
+}
