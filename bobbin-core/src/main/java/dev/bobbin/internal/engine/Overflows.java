@@ -159,7 +159,7 @@ public final class Overflows {
     if (crew.refusesCaller()) {
       return engine.shutDownRefusal();
     }
-    // Not formatted(), which would cost as much as the exception does ({@code overflow-abort}).
+    // Not formatted(), which would cost as much as the exception does ({@code way-abort}).
     String queue = "queue full (" + engine.queue().size() + "/" + engine.capacity() + "), ";
     String threads = engine.activeCount() + "/" + crew.limits().ceiling() + " threads busy. ";
     return engine.reporter.refusal(queue + threads + advice, null);

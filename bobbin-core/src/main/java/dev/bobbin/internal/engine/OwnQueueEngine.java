@@ -121,14 +121,12 @@ public final class OwnQueueEngine extends Engine {
     }
     // 2. Pairs with the recheck in OwnQueueFeed.sleep(). Read before the append, this could leave
     // a worker asleep beside the task.
-    boolean mustWake = hasHeadroom;
     try {
-      mustWake = needsWaking();
+      if (needsWaking()) {
+        wake(hasHeadroom);
+      }
     } catch (StackOverflowError overflow) {
-      // This call may be interpreted where the append was compiled. The earlier answer stands.
-    }
-    if (mustWake) {
-      wakeFor(task, hasHeadroom);
+      // A worker lay down during this call. To take the task back needs as much stack as to wake.
     }
     try {
       // 3. Pairs with Crew.tryRetire(). The limits are read anew in case a resize missed the task.
@@ -215,17 +213,11 @@ public final class OwnQueueEngine extends Engine {
     return idle.needsWaking() && !lanes.isPaused();
   }
 
-  private void wakeFor(Runnable task, boolean hasHeadroom) {
-    try {
-      if (!hasHeadroom) {
-        Headroom.toWake();
-      }
-      idle.wakeOne(0);
-    } catch (StackOverflowError overflow) {
-      if (withdraw(task)) {
-        throw overflow;
-      }
+  private void wake(boolean hasHeadroom) {
+    if (!hasHeadroom) {
+      Headroom.toWake();
     }
+    idle.wakeOne(0);
   }
 
   /** Takes the number of tasks ever appended, up to the caller's. */

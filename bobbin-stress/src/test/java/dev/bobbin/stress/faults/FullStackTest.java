@@ -2,10 +2,14 @@ package dev.bobbin.stress.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.bobbin.ThreadPool;
 import dev.bobbin.stress.Depth;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -29,6 +33,36 @@ class FullStackTest {
     }
 
     assertThat(overflows).hasPositiveValue();
+  }
+
+  @Test
+  void workerThatLiesDownDuringTheCallDoesNotMakeTheTaskRunTwice() {
+    AtomicInteger runs = new AtomicInteger();
+    int[] accepted = {0};
+    Cast cast = new Cast();
+    try (ThreadPool pool = ThreadPool.builder("restless").threads(1).build()) {
+      Runnable task = runs::incrementAndGet;
+      Runnable burst =
+          () -> {
+            for (int i = 0; i < 100; i++) {
+              pool.execute(task);
+              accepted[0]++;
+              // Lets the worker catch up, and so lie down.
+              Thread.yield();
+            }
+          };
+      burst.run();
+      cast.startAct(
+          () -> IntStream.range(0, Depth.times(100)).forEach(i -> new Descent(burst, 0).descend()));
+      while (!cast.actsHaveEnded()) {
+        // Wakes the worker when the other submitter cannot.
+        pool.execute(() -> {});
+        LockSupport.parkNanos(1);
+      }
+    }
+
+    assertThat(cast.uncaught).isEmpty();
+    assertThat(runs).hasValue(accepted[0]);
   }
 
   private static final class FullStack extends Fault {

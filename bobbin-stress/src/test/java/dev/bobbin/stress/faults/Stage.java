@@ -181,9 +181,7 @@ final class Stage {
           call.run();
           job.accepted = true;
         };
-    if (fault.exhaustsTheStack()) {
-      cast.until("all threads rest", cast::isAtRest);
-    }
+    restIfStackIsFull();
     job.submitting = true;
     act(
         () -> {
@@ -195,7 +193,15 @@ final class Stage {
             job.submitting = false;
           }
         });
+    restIfStackIsFull();
     return job;
+  }
+
+  /** Keeps the scene from sending a worker to sleep in the middle of such a submission. */
+  private void restIfStackIsFull() {
+    if (fault.exhaustsTheStack()) {
+      cast.until("all threads rest", cast::isAtRest);
+    }
   }
 
   /** Waits without touching the pool, as a later task could rescue one that is stranded. */

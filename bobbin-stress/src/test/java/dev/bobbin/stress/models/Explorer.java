@@ -32,6 +32,8 @@ final class Explorer {
           forClasses(Assertions.class.getName()).allMethods().ignore(),
           // A deep recursion that touches no memory.
           forClasses(Headroom.class.getName()).allMethods().ignore(),
+          // A cache, which is empty only in the first run.
+          forClasses(ClassValue.class.getName()).allMethods().ignore(),
           // No model completes enough tasks to use a lane, so only one of its reads can vary.
           forClasses(Tally.class.getName()).methods("<init>", "sum").treatAsAtomic(),
           // Finds the next entry of a table by looking at each empty bin.
