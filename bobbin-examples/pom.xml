@@ -32,6 +32,7 @@
       <!-- Without a provider, Redisson's first log call prints a complaint. -->
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-nop</artifactId>
+      <version>${slf4j.version}</version>
       <scope>runtime</scope>
     </dependency>
     <dependency>
