@@ -15,7 +15,6 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.context.ApplicationContext;
 import org.springframework.core.task.TaskDecorator;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
-import org.springframework.util.concurrent.FutureUtils;
 
 /**
  * Spring's {@link ThreadPoolTaskExecutor} on a Bobbin {@link ThreadPool}. Boot's default executor
@@ -53,13 +52,13 @@ public class BobbinTaskExecutor extends ThreadPoolTaskExecutor {
   /** Unlike Spring's, the future is cancelled if the pool drops its task. */
   @Override
   public CompletableFuture<Void> submitCompletable(Runnable task) {
-    return Stage.submit(this, executor -> CompletableFuture.runAsync(task, executor));
+    return Stage.run(task, this);
   }
 
   /** Unlike Spring's, the future is cancelled if the pool drops its task. */
   @Override
   public <T extends @Nullable Object> CompletableFuture<T> submitCompletable(Callable<T> task) {
-    return Stage.submit(this, executor -> FutureUtils.callAsync(task, executor));
+    return Stage.call(task, this);
   }
 
   @Override
@@ -202,7 +201,7 @@ public class BobbinTaskExecutor extends ThreadPoolTaskExecutor {
 
   @Override
   public void start() {
-    bean.ifInitialized(ThreadPool::resume);
+    bean.resume();
   }
 
   @Override
@@ -218,6 +217,12 @@ public class BobbinTaskExecutor extends ThreadPoolTaskExecutor {
   @Override
   public boolean isRunning() {
     return bean.isRunning();
+  }
+
+  @Override
+  protected void initiateEarlyShutdown() {
+    super.initiateEarlyShutdown();
+    bean.resume();
   }
 
   @Override

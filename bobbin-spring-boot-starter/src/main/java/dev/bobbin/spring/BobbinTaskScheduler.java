@@ -4,6 +4,9 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.bobbin.Scheduler;
 import dev.bobbin.ThreadPool;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.RejectedExecutionHandler;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledFuture;
@@ -12,6 +15,7 @@ import java.util.concurrent.ThreadFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.context.ApplicationContext;
 import org.springframework.core.task.TaskDecorator;
+import org.springframework.core.task.TaskRejectedException;
 import org.springframework.scheduling.Trigger;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskScheduler;
 
@@ -68,6 +72,32 @@ public class BobbinTaskScheduler extends ThreadPoolTaskScheduler {
   public @Nullable ScheduledFuture<?> schedule(Runnable task, Trigger trigger) {
     // Each run submits the next, which would inherit what the task had left in the MDC.
     return super.schedule(bean.carriesMdc() ? () -> new MdcTask(task).run() : task, trigger);
+  }
+
+  /** Unlike Spring's, the future is cancelled if the scheduler drops its task. */
+  @Override
+  public CompletableFuture<Void> submitCompletable(Runnable task) {
+    return Stage.run(task, this);
+  }
+
+  /** Unlike Spring's, the future is cancelled if the scheduler drops its task. */
+  @Override
+  public <T extends @Nullable Object> CompletableFuture<T> submitCompletable(Callable<T> task) {
+    return Stage.call(task, this);
+  }
+
+  @Override
+  public void execute(Runnable task) {
+    if (task instanceof Stage) {
+      // It never throws, and the wrapper for the error handler would hide its future.
+      try {
+        timers().execute(task);
+      } catch (RejectedExecutionException refusal) {
+        throw new TaskRejectedException(timers(), task, refusal);
+      }
+    } else {
+      super.execute(task);
+    }
   }
 
   // Settings. The superclass applies them only to the JDK's scheduler.
@@ -156,7 +186,7 @@ public class BobbinTaskScheduler extends ThreadPoolTaskScheduler {
 
   @Override
   public void start() {
-    bean.ifInitialized(ThreadPool::resume);
+    bean.resume();
   }
 
   @Override
@@ -180,6 +210,7 @@ public class BobbinTaskScheduler extends ThreadPoolTaskScheduler {
   @Override
   protected void initiateEarlyShutdown() {
     bean.ifInitialized(pool -> timers().windDown());
+    bean.resume();
   }
 
   @Override

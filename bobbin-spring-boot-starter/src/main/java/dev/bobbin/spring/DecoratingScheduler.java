@@ -1,5 +1,6 @@
 package dev.bobbin.spring;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.bobbin.Scheduler;
@@ -17,6 +18,10 @@ import org.springframework.scheduling.support.DelegatingErrorHandlingRunnable;
 
 /** A scheduler that decorates its tasks, and can end those that repeat while it accepts others. */
 final class DecoratingScheduler extends Scheduler {
+  /** Spring does not make this class public. */
+  private static final String ERROR_HANDLING_CALLABLE =
+      "org.springframework.scheduling.concurrent.DelegatingErrorHandlingCallable";
+
   private final TaskDecorator decorator;
   private volatile boolean windingDown;
 
@@ -56,15 +61,16 @@ final class DecoratingScheduler extends Scheduler {
   @Override
   @SuppressWarnings("FutureReturnValueIgnored")
   public void execute(Runnable task) {
-    if (hasErrorHandler(task)) {
+    if (hasErrorHandler(requireNonNull(task, "task is null"))) {
       submit(task);
     } else {
       super.execute(task);
     }
   }
 
-  private static boolean hasErrorHandler(Runnable task) {
-    return task instanceof DelegatingErrorHandlingRunnable;
+  private static boolean hasErrorHandler(Object task) {
+    return task instanceof DelegatingErrorHandlingRunnable
+        || task.getClass().getName().equals(ERROR_HANDLING_CALLABLE);
   }
 
   @Override
@@ -78,7 +84,7 @@ final class DecoratingScheduler extends Scheduler {
   @Override
   protected <V extends @Nullable Object> RunnableScheduledFuture<V> decorateTask(
       Callable<V> body, RunnableScheduledFuture<V> timer) {
-    return new Timer<>(timer, /* repeats= */ false, /* handlesFailure= */ false);
+    return new Timer<>(timer, /* repeats= */ false, hasErrorHandler(body));
   }
 
   private final class Timer<V extends @Nullable Object> extends DecoratedFuture<V>

@@ -128,6 +128,11 @@ final class PoolBean {
     return context != null && context.isClosed();
   }
 
+  /** Also due as soon as the context starts to close, since its listeners may wait for a task. */
+  void resume() {
+    ifInitialized(ThreadPool::resume);
+  }
+
   /** A paused pool counts as running once its context closes, so that its queue is finished. */
   boolean isRunning() {
     return isInitialized() && !pool().isTerminated() && (isClosing() || !pool().isPaused());
@@ -138,7 +143,7 @@ final class PoolBean {
     if (!isInitialized()) {
       callback.run();
     } else if (isClosing()) {
-      pool().resume();
+      resume();
       stopping = StopWait.untilAllIdle(name, application.beansInPhase(phase()), callback);
     } else {
       pool().pause();

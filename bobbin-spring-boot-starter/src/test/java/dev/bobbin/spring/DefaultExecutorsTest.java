@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -23,6 +24,7 @@ import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.ApplicationContext;
 import org.springframework.core.task.SimpleAsyncTaskExecutor;
+import org.springframework.core.task.TaskRejectedException;
 import org.springframework.scheduling.annotation.AsyncConfigurer;
 import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
@@ -84,7 +86,7 @@ class DefaultExecutorsTest extends Fixture {
 
   @Test
   void failureThatTheSchedulersErrorHandlerSawIsNotReportedAgain(CapturedOutput log) {
-    CountDownLatch handled = new CountDownLatch(2);
+    CountDownLatch handled = new CountDownLatch(3);
     Runnable failing =
         () -> {
           throw new IllegalStateException("seen already");
@@ -101,6 +103,7 @@ class DefaultExecutorsTest extends Fixture {
           Scheduler pool = app.getBean(BobbinTaskScheduler.class).getScheduler();
           scheduler(app).execute(failing);
           scheduler(app).schedule(failing, Instant.now());
+          scheduler(app).submit(Executors.callable(failing));
           pass(handled);
           app.close();
           until(pool::isTerminated);
@@ -123,6 +126,19 @@ class DefaultExecutorsTest extends Fixture {
                     assertThat(failure.apply(after))
                         .contains("planned")
                         .isEqualTo(failure.apply(before))));
+  }
+
+  @Test
+  void schedulerRunsACompletableTaskAndRefusesOneAsSpringsDoes() {
+    bobbin.run(
+        app -> {
+          ThreadPoolTaskScheduler timers = scheduler(app);
+          assertThat(timers.submitCompletable(Fixture::where).get())
+              .isEqualTo("scheduling-1 on Bobbin");
+          timers.shutdown();
+          assertThatThrownBy(() -> timers.submitCompletable(() -> {}))
+              .isInstanceOf(TaskRejectedException.class);
+        });
   }
 
   @Test

@@ -9,6 +9,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import org.junit.jupiter.api.Test;
@@ -19,7 +20,9 @@ import org.springframework.beans.factory.DisposableBean;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
+import org.springframework.context.ApplicationListener;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.event.ContextClosedEvent;
 
 @ExtendWith(OutputCaptureExtension.class)
 class ShutdownTest extends Fixture {
@@ -93,6 +96,28 @@ class ShutdownTest extends Fixture {
   }
 
   @Test
+  void stoppedContextRunsTasksForTheListenersOfItsClose() {
+    application.run(
+        app -> {
+          List<Executor> pools = List.of(executor(app), scheduler(app), mail(app));
+          ApplicationListener<ContextClosedEvent> flush =
+              new ApplicationListener<>() {
+                @Override
+                public void onApplicationEvent(ContextClosedEvent closed) {
+                  CountDownLatch ran = new CountDownLatch(pools.size());
+                  pools.forEach(pool -> pool.execute(ran::countDown));
+                  pass(ran);
+                  events.add("flushed");
+                }
+              };
+          app.addApplicationListener(flush);
+          app.stop();
+          app.close();
+          assertThat(events).containsExactly("flushed", "destroyed");
+        });
+  }
+
+  @Test
   void stuckTaskIsReportedAndInterruptedWhenThePhaseTimesOut(CapturedOutput log) {
     application
         .withPropertyValues("spring.lifecycle.timeout-per-shutdown-phase=50ms")
@@ -123,8 +148,13 @@ class ShutdownTest extends Fixture {
               // No interrupt ends this task, so its thread cannot get to the others.
               CompletableFuture<Void> release = new CompletableFuture<>();
               mail(app).execute(release::join);
+              scheduler(app).execute(release::join);
               List<CompletableFuture<?>> queued =
-                  List.of(work(app).callOnMail(() -> ""), mail(app).submitCompletable(() -> {}));
+                  List.of(
+                      work(app).callOnMail(() -> ""),
+                      mail(app).submitCompletable(() -> {}),
+                      scheduler(app).submitCompletable(() -> ""),
+                      scheduler(app).submitCompletable(() -> {}));
 
               app.close();
               release.complete(null);
