@@ -34,6 +34,10 @@
       <artifactId>bobbin-spring-boot-starter</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.bobbin</groupId>
+      <artifactId>bobbin-cluster</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-autoconfigure</artifactId>
       <version>${spring-boot.version}</version>

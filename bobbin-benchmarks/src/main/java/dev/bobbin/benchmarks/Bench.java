@@ -1,5 +1,6 @@
 package dev.bobbin.benchmarks;
 
+import dev.bobbin.cluster.LocalServer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -7,6 +8,7 @@ import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import org.openjdk.jmh.runner.RunnerException;
@@ -109,7 +111,21 @@ public final class Bench implements Callable<Integer> {
               + ". There are: "
               + String.join(", ", all.stream().map(Workload::name).toList()));
     }
-    return chosen;
+    return runnableOf(chosen);
+  }
+
+  private List<Workload> runnableOf(List<Workload> chosen) {
+    List<Workload> local =
+        chosen.stream().filter(each -> each.kind() != Workload.Kind.CLUSTER).toList();
+    Optional<String> noServer = LocalServer.missing();
+    if (noServer.isEmpty() || local.size() == chosen.size()) {
+      return chosen;
+    }
+    if (local.isEmpty()) {
+      throw new ParameterException(spec.commandLine(), noServer.get());
+    }
+    spec.commandLine().getErr().println("Leaving out the cluster. " + noServer.get());
+    return local;
   }
 
   private boolean matches(Workload workload) {

@@ -40,9 +40,10 @@ record Trial(double nanos, double bytesPerTask, Map<Percentile, Double> latencie
             .forks(1)
             .jvmArgsAppend(jvmArguments(workload))
             .warmupIterations(WARM_UPS)
-            .warmupTime(TimeValue.milliseconds(millis * 2L / 3))
+            .warmupTime(
+                TimeValue.milliseconds(Math.round(millis * workload.warmUpSeconds() / WARM_UPS)))
             .measurementIterations(1)
-            .measurementTime(TimeValue.milliseconds(millis))
+            .measurementTime(TimeValue.milliseconds((long) millis * workload.measuredSeconds()))
             .addProfiler(GCProfiler.class)
             .shouldFailOnError(true)
             .verbosity(VerboseMode.SILENT);
@@ -50,11 +51,8 @@ record Trial(double nanos, double bytesPerTask, Map<Percentile, Double> latencie
     if (subject != null) {
       options.param("subject", subject.name());
     }
-    if (subject instanceof Server server) {
-      options.warmupTime(TimeValue.milliseconds((long) millis * server.warmUpSeconds / WARM_UPS));
-    }
     if (subject instanceof Server || workload.kind() == Workload.Kind.OPEN_LOOP) {
-      options.measurementTime(TimeValue.milliseconds(2L * millis)).addProfiler(Latencies.class);
+      options.addProfiler(Latencies.class);
     }
     RunResult result = new Runner(options.build()).runSingle();
     double nanosPerRound = 1 / result.getPrimaryResult().getScore();

@@ -47,6 +47,8 @@ record Workload(
     CONTROL,
     /** Requests to a {@link Server} on loopback, on its own executor and on Bobbin. */
     SERVER,
+    /** Tasks through a Redis server, from {@link ClusterRounds}. */
+    CLUSTER,
     /** A {@link Way} in, beside the peers that offer it. */
     WAY,
     /** A way in at a size that needs a large heap. */
@@ -68,7 +70,7 @@ record Workload(
     return switch (kind) {
       case LEAD, GUARD, THREAD_BOUND_GUARD -> PoolBenchmarks.class;
       case TIMER -> TimerBenchmarks.class;
-      case CONTROL, WAY, HUGE, OPEN_LOOP -> RoundBenchmarks.class;
+      case CONTROL, CLUSTER, WAY, HUGE, OPEN_LOOP -> RoundBenchmarks.class;
       case SERVER -> ServerBenchmarks.class;
     };
   }
@@ -83,7 +85,23 @@ record Workload(
 
   /** Returns each contender's number of trials. A server's are few, as each warms up for long. */
   int repeats() {
-    return kind == Kind.SERVER ? 2 : 3;
+    return kind == Kind.SERVER || kind == Kind.CLUSTER ? 2 : 3;
+  }
+
+  /** Longer where a large library's code has to be compiled. */
+  double warmUpSeconds() {
+    if (subject instanceof Server server) {
+      return server.warmUpSeconds;
+    }
+    return kind == Kind.CLUSTER ? 16 : subject == Feature.SPRING_ASYNC ? 4 : 4.0 / 3;
+  }
+
+  int measuredSeconds() {
+    return switch (kind) {
+      case CLUSTER -> 4;
+      case SERVER, OPEN_LOOP -> 2;
+      default -> 1;
+    };
   }
 
   List<Contender> contenders() {

@@ -5,6 +5,7 @@ import dev.bobbin.benchmarks.Workload.Kind;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** The catalogue: each workload with its size and its target. */
@@ -20,6 +21,7 @@ final class Workloads {
             plain(cores, many).stream(),
             controlled(cores, many),
             served(cores),
+            clustered(cores, many),
             new Ways(cores, scale).all())
         .flatMap(family -> family)
         .toList();
@@ -122,6 +124,21 @@ final class Workloads {
         1,
         GUARD_TARGET,
         server);
+  }
+
+  static Stream<Workload> clustered(int cores, int many) {
+    int window = Math.max(1, many / 20);
+    return Stream.of(
+        cluster("cluster-batch", true, cores, window, 2),
+        cluster("cluster-one-by-one", false, cores, window, 2),
+        cluster("cluster-round-trip", false, cores, 1, GUARD_TARGET));
+  }
+
+  private static Workload cluster(
+      String name, boolean together, int cores, int batch, double target) {
+    Way way = new Way(name, Set.of(Contender.REDISSON), new ClusterRounds(together));
+    return new Workload(
+        name, Kind.CLUSTER, "round", Cost.TIME_PER_TASK, 1, 8 * cores, batch, target, way);
   }
 
   private static Workload lead(

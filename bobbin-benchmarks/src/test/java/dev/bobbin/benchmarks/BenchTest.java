@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.bobbin.cluster.LocalServer;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.ByteArrayInputStream;
@@ -15,6 +16,7 @@ import java.io.StringWriter;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -39,6 +41,7 @@ class BenchTest {
         "JDK_COMPLETION",
         "JDK_INVOKE_ALL",
         "GRPC",
+        "REDISSON",
         "JDK",
         "SPRING"
       })
@@ -77,6 +80,9 @@ class BenchTest {
   @MethodSource("roundEntries")
   @Timeout(120)
   void everyRoundGetsAResultFromEachTask(Workload workload, Contender contender) throws Exception {
+    assumeTrue(
+        workload.kind() != Workload.Kind.CLUSTER || LocalServer.missing().isEmpty(),
+        "needs redis-server");
     RoundBenchmarks benchmarks = new RoundBenchmarks();
     benchmarks.subject = workload.subject().name();
     benchmarks.contender = contender;
@@ -94,7 +100,8 @@ class BenchTest {
   static Stream<Arguments> roundEntries() {
     Stream<Workload> control =
         Workloads.all(2, 0.1).stream().filter(each -> each.kind() == Workload.Kind.CONTROL);
-    return Stream.concat(control, new Ways(2, 0.01).all())
+    return Stream.of(control, new Ways(2, 0.01).all(), Workloads.clustered(2, 100))
+        .flatMap(family -> family)
         .flatMap(
             workload ->
                 workload.contenders().stream()
@@ -142,6 +149,23 @@ class BenchTest {
         .satisfiesExactly(
             pools -> assertThat(pools).contains("Jetty").doesNotContain("Threadly"),
             control -> assertThat(control).contains("Threadly").doesNotContain("Jetty"));
+  }
+
+  @Test
+  void openLoopIsRankedByItsP99AndShownInMicroseconds() {
+    Standing standing = new Standing(workload("latency-sleep-90"));
+    standing.add(Contender.BOBBIN, waits(1_000, 20_000, 90_000));
+    standing.add(Contender.JBOSS, waits(500, 80_000, 85_000));
+    standing.add(Contender.FORK_JOIN, waits(3_000, 40_000, 99_000));
+    assertThat(Tables.latencies(List.of(standing)))
+        .containsPattern("Bobbin \\| +1\\.0 \\| +20\\.0 \\| +90\\.0")
+        .containsPattern("ForkJoinPool \\| +3\\.0 \\| +40\\.0 \\| +99\\.0")
+        .doesNotContain("jboss");
+  }
+
+  private static Trial waits(double p50, double p99, double p999) {
+    return new Trial(
+        p99, 0, Map.of(Percentile.P50, p50, Percentile.P99, p99, Percentile.P99_9, p999));
   }
 
   @Test
