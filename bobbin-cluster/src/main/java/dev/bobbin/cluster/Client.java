@@ -130,7 +130,7 @@ final class Client {
 
   private byte[] encodeOne(TaskType<?, ?> type, @Nullable Object argument) {
     try {
-      return Format.task(type.name(), settings.keepResults(), argument);
+      return Format.task(type, settings.keepResults(), argument);
     } catch (JsonProcessingException unwritable) {
       throw new IllegalArgumentException(
           "The argument of \""

@@ -82,24 +82,11 @@ public final class ClusterTask<R extends @Nullable Object> implements Future<R> 
   }
 
   /**
-   * Returns a future that ends as this one does, on a thread of a pool that is kept for callbacks.
-   * Cancelling it does not cancel the task.
+   * Returns a future that ends as this one does, on a thread of a pool that is kept for callbacks
+   * or on one that waits for it. Cancelling it does not cancel the task.
    */
-  @SuppressWarnings("FutureReturnValueIgnored") // Whatever goes wrong goes to the copy.
   public CompletableFuture<R> toCompletableFuture() {
-    CompletableFuture<R> copy = new CompletableFuture<>();
-    watch.outcome.thenAcceptAsync(outcome -> complete(copy, outcome), CALLBACKS);
-    return copy;
-  }
-
-  private void complete(CompletableFuture<R> copy, Outcome outcome) {
-    try {
-      copy.complete(resultOf(outcome));
-    } catch (ExecutionException failed) {
-      copy.completeExceptionally(failed.getCause());
-    } catch (RuntimeException | Error cancelledOrWorse) {
-      copy.completeExceptionally(cancelledOrWorse);
-    }
+    return new Copy().follow();
   }
 
   private R resultOf(Outcome outcome) throws ExecutionException {
@@ -129,5 +116,60 @@ public final class ClusterTask<R extends @Nullable Object> implements Future<R> 
   @Override
   public String toString() {
     return type + " \"" + id() + "\"" + (isDone() ? " (done)" : "");
+  }
+
+  /** Whoever waits for it also completes it, as every callback thread may be such a waiter. */
+  private final class Copy extends CompletableFuture<R> {
+    /** The task has ended, or the user has ended this copy. */
+    private final CompletableFuture<Boolean> ready = new CompletableFuture<>();
+
+    @SuppressWarnings("FutureReturnValueIgnored") // Whatever goes wrong goes to this copy.
+    Copy follow() {
+      whenComplete((result, failure) -> ready.complete(true));
+      watch.outcome.thenRun(() -> ready.complete(true));
+      watch.outcome.thenRunAsync(this::settle, CALLBACKS);
+      return this;
+    }
+
+    @Override
+    public R join() {
+      if (!isDone()) {
+        ready.join();
+        settle();
+      }
+      return super.join();
+    }
+
+    @Override
+    public R get() throws InterruptedException, ExecutionException {
+      if (!isDone()) {
+        ready.get();
+        settle();
+      }
+      return super.get();
+    }
+
+    @Override
+    public R get(long timeout, TimeUnit unit)
+        throws InterruptedException, ExecutionException, TimeoutException {
+      if (!isDone()) {
+        ready.get(timeout, unit);
+        settle();
+      }
+      return super.get();
+    }
+
+    private void settle() {
+      if (isDone()) {
+        return;
+      }
+      try {
+        complete(resultOf(watch.outcome.join()));
+      } catch (ExecutionException failed) {
+        completeExceptionally(failed.getCause());
+      } catch (RuntimeException | Error cancelledOrWorse) {
+        completeExceptionally(cancelledOrWorse);
+      }
+    }
   }
 }

@@ -140,7 +140,7 @@ final class Feed implements Runnable {
 
   private void leave() {
     try {
-      slots.update();
+      // No update first: what has ended since the interrupt may be half done, and is given back.
       for (var reports = slots.nextReports(); !reports.isEmpty(); reports = slots.nextReports()) {
         exchange(reports, 0);
       }

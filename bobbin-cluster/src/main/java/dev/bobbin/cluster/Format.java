@@ -1,16 +1,23 @@
 package dev.bobbin.cluster;
 
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.DeserializationContext;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JavaType;
+import com.fasterxml.jackson.databind.JsonDeserializer;
+import com.fasterxml.jackson.databind.JsonMappingException;
+import com.fasterxml.jackson.databind.KeyDeserializer;
 import com.fasterxml.jackson.databind.SerializationFeature;
 import com.fasterxml.jackson.databind.cfg.MapperConfig;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.jsontype.PolymorphicTypeValidator;
+import com.fasterxml.jackson.databind.module.SimpleModule;
 import com.fasterxml.jackson.datatype.jdk8.Jdk8Module;
 import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
 import dev.bobbin.cluster.TaskFailedException.Reason;
+import java.io.IOException;
 import java.lang.reflect.Type;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -23,7 +30,7 @@ final class Format {
 
   private static final JsonMapper JSON =
       JsonMapper.builder()
-          .addModules(new JavaTimeModule(), new Jdk8Module())
+          .addModules(new JavaTimeModule(), new Jdk8Module(), noClassValues())
           .polymorphicTypeValidator(new NoClassNames())
           .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
           .enable(DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)
@@ -52,13 +59,14 @@ final class Format {
 
   private Format() {}
 
-  static byte[] task(String type, Duration keep, @Nullable Object argument)
+  static byte[] task(TaskType<?, ?> type, Duration keep, @Nullable Object argument)
       throws JsonProcessingException {
-    return JSON.writeValueAsBytes(new Task<>(VERSION, type, keep.toMillis(), argument));
+    return write(new Task<>(VERSION, type.name(), keep.toMillis(), argument), type.argument);
   }
 
-  static byte[] success(@Nullable Object result) throws JsonProcessingException {
-    return JSON.writeValueAsBytes(new Success<>(VERSION, result));
+  static byte[] success(TaskType<?, ?> type, @Nullable Object result)
+      throws JsonProcessingException {
+    return write(new Success<>(VERSION, result), type.result);
   }
 
   static String failure(String failure, String message) {
@@ -103,8 +111,39 @@ final class Format {
     return "has format version " + version + ", and this release reads version " + VERSION;
   }
 
+  /** Without the declared type of the content, Jackson would leave out the names of subtypes. */
+  private static byte[] write(Record record, Type content) throws JsonProcessingException {
+    return JSON.writerFor(holding(record.getClass(), content)).writeValueAsBytes(record);
+  }
+
   private static JavaType holding(Class<?> record, Type content) {
     return JSON.getTypeFactory().constructParametricType(record, JSON.constructType(content));
+  }
+
+  /** Jackson would load and initialize any class that is named as a value or key of these types. */
+  private static SimpleModule noClassValues() {
+    return new SimpleModule()
+        .addDeserializer(Class.class, new RefusedValue<>())
+        .addDeserializer(JavaType.class, new RefusedValue<>())
+        .addKeyDeserializer(Class.class, new RefusedKey());
+  }
+
+  private static JsonMappingException refusal(DeserializationContext context) {
+    return JsonMappingException.from(context, "stored JSON may not name a class");
+  }
+
+  private static final class RefusedValue<T> extends JsonDeserializer<T> {
+    @Override
+    public T deserialize(JsonParser parser, DeserializationContext context) throws IOException {
+      throw refusal(context);
+    }
+  }
+
+  private static final class RefusedKey extends KeyDeserializer {
+    @Override
+    public Object deserializeKey(String key, DeserializationContext context) throws IOException {
+      throw refusal(context);
+    }
   }
 
   /** Stored JSON never chooses a class, even where a user's annotation would let it. */

@@ -76,7 +76,7 @@ final class Handlers {
               + new TreeSet<>(byType.keySet());
       return failure(delivery, Reason.UNKNOWN_TYPE, why, null);
     }
-    return success(delivery, call(registered, delivery));
+    return success(delivery, registered.type(), call(registered, delivery));
   }
 
   private static <A> @Nullable Object call(Registered<A, ?> registered, Delivery delivery)
@@ -91,10 +91,10 @@ final class Handlers {
     }
   }
 
-  private String success(Delivery delivery, @Nullable Object result) {
+  private String success(Delivery delivery, TaskType<?, ?> type, @Nullable Object result) {
     String why;
     try {
-      byte[] json = Format.success(result);
+      byte[] json = Format.success(type, result);
       if (json.length <= settings.maxTaskBytes()) {
         return new String(json, UTF_8);
       }

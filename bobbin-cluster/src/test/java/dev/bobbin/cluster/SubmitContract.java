@@ -1,12 +1,15 @@
 package dev.bobbin.cluster;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.fasterxml.jackson.core.type.TypeReference;
+import com.fasterxml.jackson.databind.JavaType;
 import dev.bobbin.cluster.TaskFailedException.Reason;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -17,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.RejectedExecutionException;
 import org.junit.jupiter.api.Test;
 
@@ -25,6 +29,14 @@ abstract class SubmitContract extends Fixture {
   record Line(String item, BigDecimal price, ZonedDateTime at, Optional<String> note) {}
 
   record Box(@JsonTypeInfo(use = JsonTypeInfo.Id.CLASS) Object content) {}
+
+  @JsonTypeInfo(use = JsonTypeInfo.Id.NAME)
+  @JsonSubTypes(@JsonSubTypes.Type(value = Circle.class, name = "circle"))
+  sealed interface Shape {}
+
+  record Circle(int radius) implements Shape {}
+
+  record Classes(List<Class<?>> values, Map<Class<?>, String> keys, List<JavaType> types) {}
 
   abstract ClusterQueue open(ClusterQueueBuilder builder);
 
@@ -42,6 +54,16 @@ abstract class SubmitContract extends Fixture {
     var sent = List.of(new Line("é😀\"\n", new BigDecimal("1.10"), at, Optional.of("rush")));
 
     assertThat(result(queue.submit(copy, sent))).isEqualTo(sent).isNotSameAs(sent);
+  }
+
+  @Test
+  void subtypesKeepTheirNames() throws Exception {
+    var wrap =
+        TaskType.of("wrap", new TypeReference<Shape>() {}, new TypeReference<List<Shape>>() {});
+    ClusterQueue queue = open();
+    queue.worker().handle(wrap, (shape, attempt) -> List.of(shape)).start();
+
+    assertThat(result(queue.submit(wrap, new Circle(3)))).containsExactly(new Circle(3));
   }
 
   @Test
@@ -201,6 +223,23 @@ abstract class SubmitContract extends Fixture {
   }
 
   @Test
+  void storedJsonCannotFillAFieldThatHoldsAClass() {
+    ClusterQueue queue = open();
+    var classes = TaskType.of("classes", Classes.class, String.class);
+    queue.worker().handle(classes, (argument, attempt) -> "ran").start();
+    String named = "java.util.Random";
+    var forged =
+        List.of(
+            Map.of("values", List.of(named)),
+            Map.of("keys", Map.of(named, "")),
+            Map.of("types", List.of(named)));
+
+    for (var task : queue.submitAll(TaskType.of("classes", Object.class, String.class), forged)) {
+      assertThat(failure(task, Reason.MALFORMED)).hasMessageContaining("may not name a class");
+    }
+  }
+
+  @Test
   void cancelledTaskNeverStartsAndARunningOnesResultIsDropped() throws Exception {
     ClusterQueue queue = open();
     worker(queue).threads(1).start();
@@ -225,16 +264,30 @@ abstract class SubmitContract extends Fixture {
   }
 
   @Test
-  void callbackMayWaitForAnotherTask() throws Exception {
+  void manyCallbacksMayWaitForOtherTasksAtOnce() throws Exception {
     ClusterQueue queue = open();
+    // More than there are callback threads, and all queued before any of those that they await.
     var chained =
-        queue
-            .submit(ECHO, "a")
-            .toCompletableFuture()
-            .thenApply(text -> queue.submit(ECHO, text + "b").toCompletableFuture().join());
-    worker(queue).start();
+        queue.submitAll(ECHO, numbers(100)).stream()
+            .map(ClusterTask::toCompletableFuture)
+            .map(
+                first ->
+                    first.thenApply(
+                        text -> queue.submit(ECHO, text + "b").toCompletableFuture().join()))
+            .toList();
+    worker(queue).threads(1).start();
 
-    assertThat(result(chained)).isEqualTo("ab");
+    eventually(() -> assertThat(chained).allMatch(CompletableFuture::isDone));
+    assertThat(result(chained.get(99))).isEqualTo("99b");
+  }
+
+  @Test
+  void waitingForACopyEndsWithTheCopy() {
+    var task = open().submit(ECHO, "nobody works");
+
+    assertThat(task.toCompletableFuture().completeOnTimeout("late", 1, MILLISECONDS).join())
+        .isEqualTo("late");
+    assertThat(task.isDone()).isFalse();
   }
 
   @Test

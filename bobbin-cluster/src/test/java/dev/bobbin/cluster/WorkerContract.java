@@ -96,6 +96,31 @@ abstract class WorkerContract extends SubmitContract {
   }
 
   @Test
+  void whatAnInterruptedTaskReturnsIsNotItsResult() throws Exception {
+    ClusterQueue queue = open();
+    var tasks = queue.submitAll(ECHO, numbers(50));
+    TaskHandler<String, String> untilInterrupted =
+        (text, attempt) -> {
+          holding.add(text);
+          try {
+            release.await();
+            return text;
+          } catch (InterruptedException interrupt) {
+            return "half done";
+          }
+        };
+    ClusterWorker stopped = queue.worker().threads(50).handle(ECHO, untilInterrupted).start();
+    awaitHolding(50);
+
+    stopped.stop(Duration.ZERO);
+    worker(queue).start();
+
+    for (var task : tasks) {
+      assertThat(result(task)).isNotEqualTo("half done");
+    }
+  }
+
+  @Test
   void taskCannotWaitForItsOwnWorkerToLeave() {
     ClusterQueue queue = open();
     queue
