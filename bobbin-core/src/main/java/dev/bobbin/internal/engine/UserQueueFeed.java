@@ -3,7 +3,13 @@ package dev.bobbin.internal.engine;
 import dev.bobbin.internal.support.Deadline;
 import dev.bobbin.internal.workers.Crew;
 import dev.bobbin.internal.workers.Feed;
+import java.util.Set;
+import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.DelayQueue;
+import java.util.concurrent.LinkedBlockingDeque;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.PriorityBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
@@ -18,9 +24,19 @@ final class UserQueueFeed implements Feed {
   private static final int WAITING = 1;
   private static final int BEING_ROUSED = 2;
 
+  /** By exact class, as a subclass may count on being asked by {@code take}. */
+  private static final Set<Class<?>> PLAIN_QUEUES =
+      Set.of(
+          ArrayBlockingQueue.class,
+          DelayQueue.class,
+          LinkedBlockingDeque.class,
+          LinkedBlockingQueue.class,
+          PriorityBlockingQueue.class);
+
   private final UserQueueEngine engine;
   private final Crew crew;
   private final BlockingQueue<Runnable> queue;
+  private final boolean pollsLikeItTakes;
   private final AtomicInteger activity = new AtomicInteger(BUSY);
   private final AtomicLong completed = new AtomicLong();
 
@@ -31,6 +47,7 @@ final class UserQueueFeed implements Feed {
     this.engine = engine;
     this.crew = engine.crew;
     this.queue = engine.queue();
+    this.pollsLikeItTakes = PLAIN_QUEUES.contains(queue.getClass());
   }
 
   long completed() {
@@ -46,6 +63,13 @@ final class UserQueueFeed implements Feed {
     if (thread == null) {
       thread = Thread.currentThread();
       engine.enlist(this);
+    }
+    if (pollsLikeItTakes && !crew.isShutdown() && !crew.isOverstaffed()) {
+      // A worker that need not wait saves the two fences below ({@code way-queue}).
+      Runnable task = queue.poll();
+      if (task != null) {
+        return task;
+      }
     }
     // Pairs with rouse(), which follows each change of state or limits. Set after reading those,
     // this worker could miss both the change and the interrupt.
