@@ -50,6 +50,11 @@ enum Feature implements Round.Subject {
     };
   }
 
+  @Override
+  public double warmUpSeconds() {
+    return this == SPRING_ASYNC || this == STOP ? 4 : Workload.USUAL_WARM_UP_SECONDS;
+  }
+
   double target() {
     return this == SPRING_ASYNC ? 1.5 : 2;
   }

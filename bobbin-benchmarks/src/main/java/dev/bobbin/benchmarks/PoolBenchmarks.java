@@ -144,7 +144,11 @@ public class PoolBenchmarks {
   }
 
   @Benchmark
-  public void sparse(SparseTotals totals) throws InterruptedException {
+  public void sparse(SparseTotals totals, Rehearsal unused) throws InterruptedException {
+    trickle(totals, TimeUnit.MILLISECONDS.toNanos(1));
+  }
+
+  private void trickle(SparseTotals totals, long gapNanos) throws InterruptedException {
     long[] waits = new long[batch];
     CountDownLatch left = new CountDownLatch(batch);
     long cpuBefore = cpuNanosOfAllThreads();
@@ -156,7 +160,7 @@ public class PoolBenchmarks {
             waits[index] = System.nanoTime() - submitted;
             left.countDown();
           });
-      sleep(1);
+      sleepNanos(gapNanos);
     }
     left.await();
     totals.cpuNanos += (double) (cpuNanosOfAllThreads() - cpuBefore) / batch;
@@ -177,9 +181,12 @@ public class PoolBenchmarks {
     };
   }
 
-  /** In a loop, as a pool may leave a permit behind that would cut one park short. */
   static void sleep(int millis) {
-    long nanos = TimeUnit.MILLISECONDS.toNanos(millis);
+    sleepNanos(TimeUnit.MILLISECONDS.toNanos(millis));
+  }
+
+  /** In a loop, as a pool may leave a permit behind that would cut one park short. */
+  private static void sleepNanos(long nanos) {
     long end = System.nanoTime() + nanos;
     for (long left = nanos; left > 0; left = end - System.nanoTime()) {
       LockSupport.parkNanos(left);
@@ -227,6 +234,22 @@ public class PoolBenchmarks {
       release.complete(true);
       release = new CompletableFuture<>();
       Thread.sleep(SETTLE_MILLIS);
+    }
+  }
+
+  /** A quicker trickle first: at one task a millisecond, compiling the pool's code takes 15 s. */
+  @State(Scope.Benchmark)
+  public static class Rehearsal {
+    private static final int TASKS = 20_000;
+
+    /** Long enough for every pool's workers to fall asleep. */
+    private static final long GAP_NANOS = 50_000;
+
+    @Setup
+    public void play(PoolBenchmarks benchmarks) throws InterruptedException {
+      for (int tasks = 0; tasks < TASKS; tasks += benchmarks.batch) {
+        benchmarks.trickle(new SparseTotals(), GAP_NANOS);
+      }
     }
   }
 

@@ -18,7 +18,7 @@ public enum Server implements Workload.Subject {
   static final InetAddress LOOPBACK = InetAddress.getLoopbackAddress();
 
   /** For a full trial. On two cores, throughput stops rising in about half this time. */
-  final int warmUpSeconds;
+  private final int warmUpSeconds;
 
   Server(int warmUpSeconds) {
     this.warmUpSeconds = warmUpSeconds;
@@ -43,6 +43,11 @@ public enum Server implements Workload.Subject {
   @Override
   public Set<Contender> peers() {
     return Set.of(stock());
+  }
+
+  @Override
+  public double warmUpSeconds() {
+    return warmUpSeconds;
   }
 
   /** Starts it on its own executor, or on a pool made as in bobbin-servers/README.md. */

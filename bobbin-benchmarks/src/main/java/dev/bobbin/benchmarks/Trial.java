@@ -42,8 +42,8 @@ record Trial(double nanos, double bytesPerTask, Map<Percentile, Double> latencie
             .warmupIterations(WARM_UPS)
             .warmupTime(
                 TimeValue.milliseconds(Math.round(millis * workload.warmUpSeconds() / WARM_UPS)))
-            .measurementIterations(1)
-            .measurementTime(TimeValue.milliseconds((long) millis * workload.measuredSeconds()))
+            .measurementIterations(workload.measuredSeconds())
+            .measurementTime(TimeValue.milliseconds(millis))
             .addProfiler(GCProfiler.class)
             .shouldFailOnError(true)
             .verbosity(VerboseMode.SILENT);
@@ -62,7 +62,7 @@ record Trial(double nanos, double bytesPerTask, Map<Percentile, Double> latencie
           case TIME_PER_ROUND -> nanosPerRound;
           case CPU_PER_TASK -> score(result, "cpuNanos") / score(result, "rounds");
           case WAIT_PER_TASK -> score(result, "waitNanos") / score(result, "rounds");
-          case P99_WAIT -> score(result, Percentile.P99.name());
+          case P99_WAIT -> median(result, Percentile.P99);
         };
     return new Trial(
         nanos, score(result, "gc.alloc.rate.norm") / workload.batch(), latencies(result));
@@ -71,10 +71,16 @@ record Trial(double nanos, double bytesPerTask, Map<Percentile, Double> latencie
   private static Map<Percentile, Double> latencies(RunResult result) {
     Map<Percentile, Double> latencies = new EnumMap<>(Percentile.class);
     for (Percentile percentile : Percentile.values()) {
-      latencies.put(percentile, score(result, percentile.name()));
+      latencies.put(percentile, median(result, percentile));
     }
     latencies.values().removeIf(nanos -> nanos.isNaN());
     return latencies;
+  }
+
+  /** Over the seconds measured, as one stall of the machine would set the tail of them all. */
+  private static double median(RunResult result, Percentile percentile) {
+    var secondary = result.getSecondaryResults().get(percentile.name());
+    return secondary == null ? Double.NaN : secondary.getStatistics().getPercentile(50);
   }
 
   private static String[] jvmArguments(Workload workload) {

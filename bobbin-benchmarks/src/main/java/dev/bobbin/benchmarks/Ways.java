@@ -67,7 +67,13 @@ final class Ways {
         way("cancel-deep", 50_000, SERVICES, BacklogRounds::cancel),
         way("remove-deep", 5_000, JDK_POOLS, BacklogRounds::remove),
         way("stats", 20_000, JDK_POOLS, CallRounds::stats),
-        way("lifetime", 1, Set.of(JDK_LINKED, FORK_JOIN), CallRounds::lifetime));
+        lifetime());
+  }
+
+  private Workload lifetime() {
+    Set<Contender> peers = Set.of(JDK_LINKED, FORK_JOIN);
+    Way way = new Way("way-lifetime", peers, CallRounds::lifetime, /* warmUpSeconds= */ 5);
+    return row(way, Kind.WAY, 1, threads, 1);
   }
 
   private Stream<Workload> shapes() {
@@ -176,7 +182,8 @@ final class Ways {
   }
 
   private Workload openLoop(String name, int size, int batch, Round.Opener opener) {
-    return row(new Way("latency-" + name, QUICK_TO_WAKE, opener), Kind.OPEN_LOOP, 1, size, batch);
+    Way way = new Way("latency-" + name, QUICK_TO_WAKE, opener, /* warmUpSeconds= */ 5);
+    return row(way, Kind.OPEN_LOOP, 1, size, batch);
   }
 
   private Workload row(Way way, Kind kind, int submitters, int size, int batch) {

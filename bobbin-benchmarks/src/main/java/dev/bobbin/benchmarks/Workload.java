@@ -25,12 +25,17 @@ record Workload(
     double target,
     @Nullable Subject subject) {
 
+  static final double USUAL_WARM_UP_SECONDS = 4.0 / 3;
+
   /** What a benchmark takes, by name, as its parameter {@code subject}. */
   interface Subject {
     String name();
 
     /** Returns who takes part beside Bobbin. */
     Set<Contender> peers();
+
+    /** Longer where there is much code to compile, or each round runs its code only once. */
+    double warmUpSeconds();
   }
 
   /** Why a workload is there, which decides who takes part. */
@@ -83,23 +88,20 @@ record Workload(
     };
   }
 
-  /** Returns each contender's number of trials. A server's are few, as each warms up for long. */
+  /** Returns each contender's number of trials. Long ones are fewer. */
   int repeats() {
-    return kind == Kind.SERVER || kind == Kind.CLUSTER ? 2 : 3;
+    return measuredSeconds() > 1 ? 2 : 3;
   }
 
-  /** Longer where a large library's code has to be compiled. */
   double warmUpSeconds() {
-    if (subject instanceof Server server) {
-      return server.warmUpSeconds;
-    }
-    return kind == Kind.CLUSTER ? 16 : subject == Feature.SPRING_ASYNC ? 4 : 4.0 / 3;
+    return subject == null ? USUAL_WARM_UP_SECONDS : subject.warmUpSeconds();
   }
 
   int measuredSeconds() {
     return switch (kind) {
       case CLUSTER -> 4;
-      case SERVER, OPEN_LOOP -> 2;
+      case SERVER -> 2;
+      case OPEN_LOOP -> 7;
       default -> 1;
     };
   }

@@ -136,7 +136,9 @@ final class Workloads {
 
   private static Workload cluster(
       String name, boolean together, int cores, int batch, double target) {
-    Way way = new Way(name, Set.of(Contender.REDISSON), new ClusterRounds(together));
+    Way way =
+        new Way(
+            name, Set.of(Contender.REDISSON), new ClusterRounds(together), /* warmUpSeconds= */ 16);
     return new Workload(
         name, Kind.CLUSTER, "round", Cost.TIME_PER_TASK, 1, 8 * cores, batch, target, way);
   }
