@@ -23,11 +23,15 @@ import org.openjdk.jmh.runner.options.VerboseMode;
 record Trial(double nanos, double bytesPerTask, Map<Percentile, Double> latencies) {
   private static final int WARM_UPS = 2;
 
+  /** In an open loop: so short that the machine stalls in only some of them. */
+  private static final int WINDOWS_PER_SECOND = 8;
+
   Trial(double nanos, double bytesPerTask) {
     this(nanos, bytesPerTask, Map.of());
   }
 
   static Trial run(Workload workload, Contender contender, int millis) throws RunnerException {
+    int windows = workload.kind() == Workload.Kind.OPEN_LOOP ? WINDOWS_PER_SECOND : 1;
     ChainedOptionsBuilder options =
         new OptionsBuilder()
             .include(workload.benchmarks().getName() + "." + workload.method() + "$")
@@ -42,8 +46,8 @@ record Trial(double nanos, double bytesPerTask, Map<Percentile, Double> latencie
             .warmupIterations(WARM_UPS)
             .warmupTime(
                 TimeValue.milliseconds(Math.round(millis * workload.warmUpSeconds() / WARM_UPS)))
-            .measurementIterations(workload.measuredSeconds())
-            .measurementTime(TimeValue.milliseconds(millis))
+            .measurementIterations(workload.measuredSeconds() * windows)
+            .measurementTime(TimeValue.milliseconds(millis / windows))
             .addProfiler(GCProfiler.class)
             .shouldFailOnError(true)
             .verbosity(VerboseMode.SILENT);
@@ -77,7 +81,7 @@ record Trial(double nanos, double bytesPerTask, Map<Percentile, Double> latencie
     return latencies;
   }
 
-  /** Over the seconds measured, as one stall of the machine would set the tail of them all. */
+  /** Over the windows measured, as one stall of the machine would set the tail of them all. */
   private static double median(RunResult result, Percentile percentile) {
     var secondary = result.getSecondaryResults().get(percentile.name());
     return secondary == null ? Double.NaN : secondary.getStatistics().getPercentile(50);

@@ -160,8 +160,8 @@ final class Ways {
         .flatMap(
             load ->
                 Stream.of(
-                    openLoop("compute-" + load, computing, 10_000, OpenLoop.computing(load)),
-                    openLoop("sleep-" + load, 16 * cores, 10_000, OpenLoop.sleeping(load))));
+                    openLoop("compute-" + load, computing, 2_000, OpenLoop.computing(load)),
+                    openLoop("sleep-" + load, 16 * cores, 2_000, OpenLoop.sleeping(load))));
   }
 
   private Workload way(String name, int batch, Set<Contender> peers, Round.Opener opener) {
