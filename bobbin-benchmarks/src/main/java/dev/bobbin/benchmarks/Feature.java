@@ -52,7 +52,11 @@ enum Feature implements Round.Subject {
 
   @Override
   public double warmUpSeconds() {
-    return this == SPRING_ASYNC || this == STOP ? 4 : Workload.USUAL_WARM_UP_SECONDS;
+    return switch (this) {
+      case SPRING_ASYNC -> 4;
+      case STOP -> 7;
+      default -> Workload.USUAL_WARM_UP_SECONDS;
+    };
   }
 
   double target() {

@@ -64,7 +64,7 @@ final class Ways {
         way("invoke-any-large", 1_000, SERVICES, CallRounds::invokeAny),
         way("supply-async", 3_000, CLOSEST, CallRounds::supplyAsync),
         way("fan-out", 20_000, CLOSEST, CallRounds::fanOut),
-        way("cancel-deep", 50_000, SERVICES, BacklogRounds::cancel),
+        way("cancel-deep", 50_000, besideForkJoin(JDK_ARRAY), BacklogRounds::cancel),
         way("remove-deep", 5_000, JDK_POOLS, BacklogRounds::remove),
         way("stats", 20_000, JDK_POOLS, CallRounds::stats),
         lifetime());
@@ -140,7 +140,7 @@ final class Ways {
   }
 
   private Stream<Workload> huge() {
-    Set<Contender> pools = Set.of(JDK, FORK_JOIN);
+    Set<Contender> pools = besideForkJoin(JDK);
     Set<Contender> timers = Set.of(JDK_SCHEDULED, NETTY);
     Set<Contender> keyed = Set.of(THREADLY);
     return Stream.of(
@@ -162,6 +162,11 @@ final class Ways {
                 Stream.of(
                     openLoop("compute-" + load, computing, 2_000, OpenLoop.computing(load)),
                     openLoop("sleep-" + load, 16 * cores, 2_000, OpenLoop.sleeping(load))));
+  }
+
+  /** JDK 17's can leave a task queued beside an idle thread, and a {@link Hold} then hangs. */
+  private static Set<Contender> besideForkJoin(Contender peer) {
+    return Runtime.version().feature() >= 25 ? Set.of(peer, FORK_JOIN) : Set.of(peer);
   }
 
   private Workload way(String name, int batch, Set<Contender> peers, Round.Opener opener) {
