@@ -35,6 +35,7 @@
     <maven.source.skip>${unpublished}</maven.source.skip>
     <maven.javadoc.skip>${unpublished}</maven.javadoc.skip>
     <grpc.version>1.85.1</grpc.version>
+    <jackson.version>2.23.0</jackson.version>
     <jetty.version>12.1.15</jetty.version>
     <jmh.version>1.37</jmh.version>
     <micrometer.version>1.18.0</micrometer.version>

@@ -10,10 +10,6 @@
   <artifactId>bobbin-cluster</artifactId>
   <description>One durable queue, shared by the pools of many machines.</description>
 
-  <properties>
-    <jackson.version>2.23.0</jackson.version>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>dev.bobbin</groupId>
