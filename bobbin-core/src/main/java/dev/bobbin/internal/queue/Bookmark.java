@@ -14,7 +14,7 @@ public final class Bookmark extends Padding {
   /** Was the head, so once the head has left it, it leads to no other chunk. */
   @Nullable Chunk chunk;
 
-  /** The slot after the one taken. */
+  /** The slot after the one taken, or one that was found empty. */
   int slot;
 
   /** The test is put to each task of a queue that {@linkplain TaskQueue#screen screens} them. */
@@ -22,9 +22,17 @@ public final class Bookmark extends Padding {
     this.mayTake = mayTake;
   }
 
-  /** Returns the time that was noted with the task last taken, or 0. */
+  /** After a poll that took a task: returns the time that was noted with it, or 0. */
   public long stamp() {
     return chunk == null ? 0 : chunk.stampOf(slot - 1);
+  }
+
+  void moveTo(Chunk head, int firstUnspent) {
+    // Storing a reference costs a fence.
+    if (chunk != head) {
+      chunk = head;
+    }
+    slot = firstUnspent;
   }
 
   long position() {

@@ -169,12 +169,16 @@ public final class TaskQueue {
   public @Nullable Runnable poll(Bookmark bookmark) {
     Chunk chunk = bookmark.chunk;
     int slot = bookmark.slot;
-    // All before the bookmark is spent, so a task that lies there is the first.
-    Object next = chunk == null || slot == chunk.size() ? null : chunk.get(slot);
+    // All before the bookmark is spent, so what lies there comes first, be it a task or nothing.
+    Object next = chunk == null || slot == chunk.size() ? Mark.TAKEN : chunk.get(slot);
+    if (next == null) {
+      return null;
+    }
     Object task =
-        chunk == null || next == null || next == Mark.CLOSED || Mark.isSpent(next)
+        chunk == null || next == Mark.CLOSED || Mark.isSpent(next)
             ? first(bookmark.position(), Long.MAX_VALUE, bookmark)
             : take(chunk, slot, next, bookmark);
+
     return task == Mark.CLOSED ? null : (Runnable) task;
   }
 
@@ -280,6 +284,9 @@ public final class TaskQueue {
           headHint.setOpaque(chunk.base + slot);
         }
         if (content == null || content == Mark.CLOSED) {
+          if (bookmark != null) {
+            bookmark.moveTo(chunk, slot);
+          }
           return content;
         }
         return bookmark == null ? content : take(chunk, slot, content, bookmark);
@@ -303,10 +310,7 @@ public final class TaskQueue {
     if (!chunk.take(slot, task)) {
       return LOST_RACE;
     }
-    if (bookmark.chunk != chunk) {
-      bookmark.chunk = chunk;
-    }
-    bookmark.slot = slot + 1;
+    bookmark.moveTo(chunk, slot + 1);
     if (slot % HEAD_HINT_STRIDE == 0) {
       headHint.setOpaque(chunk.base + slot);
     }

@@ -36,11 +36,17 @@ final class Handover {
     batch = due;
     queued = 0;
     timetable.takeDue(now, due);
+    // A loop of its own: with no atomic write between them, the cache misses overlap.
+    Runnable[] faces = new Runnable[due.size()];
+    for (int i = 0; i < faces.length; i++) {
+      faces[i] = due.get(i).face();
+    }
+
     // Counted in a local, as workers read the objects around this one ({@code timer-periodic}).
     int next = 0;
     try {
-      for (; next < due.size(); next++) {
-        engine.enqueueAccepted(due.get(next).face());
+      for (; next < faces.length; next++) {
+        engine.enqueueAccepted(faces[next]);
         if ((next + 1) % TIMERS_PER_WAKE == 0) {
           engine.wakeForAccepted();
         }
