@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.bobbin.internal.engine.OwnQueueEngine;
+import dev.bobbin.internal.engine.Routed;
 import dev.bobbin.internal.futures.Wrapper;
 import dev.bobbin.internal.timers.Cadence;
 import dev.bobbin.internal.timers.PeriodicTimer;
@@ -160,7 +161,7 @@ public class Scheduler extends ThreadPool implements ScheduledExecutorService {
     Timer<@Nullable Void> timer = Timer.unobserved(timers, task, deadline(0));
     // A task with options has to enter the queue as itself, to find its lane.
     RunnableScheduledFuture<@Nullable Void> face =
-        task instanceof ControlledTask ? timer : decorateTask(task, timer);
+        task instanceof Routed ? timer : decorateTask(task, timer);
     if (timer.equals(face) && task instanceof Task) {
       timers.makeWayFor(timer);
       admission.admit(task);

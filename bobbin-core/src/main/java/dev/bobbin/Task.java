@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param <T> the type of the result
  */
 public sealed interface Task<T extends @Nullable Object> extends RunnableFuture<T>
-    permits PoolTask, ControlledTask {
+    permits TaskFace {
 
   /** How far a task has come. */
   enum Status {

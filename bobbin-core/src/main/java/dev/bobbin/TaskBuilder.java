@@ -2,6 +2,7 @@ package dev.bobbin;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.bobbin.internal.control.Controls;
 import dev.bobbin.internal.control.RetryRule;
 import dev.bobbin.internal.control.Rules;
 import dev.bobbin.internal.engine.Lane;
@@ -104,12 +105,28 @@ public final class TaskBuilder<T extends @Nullable Object> {
     if (haltsKey && key == null) {
       throw new IllegalArgumentException("haltKeyOnFailure: the task has no key");
     }
-    Rules rules = new Rules(lane, key, haltsKey, timeoutNanos, runTimeoutNanos, retry);
-    ControlledTask<T> task = new ControlledTask<>(pool.features.controls("submit"), rules, body);
+    Controls controls = pool.features.controls("submit");
+    boolean staysPut = !haltsKey && timeoutNanos == 0 && runTimeoutNanos == 0 && retry == null;
+    if (staysPut && key == null) {
+      LaneTask<T> task = new LaneTask<>(controls, lane, body);
+      pool.admission.admit(task);
+      return task;
+    }
+    // Shared where it can be, as each byte is one more for a worker to fetch ({@code keys}).
+    Rules rules =
+        staysPut && lane == Lane.NORMAL
+            ? Rules.NONE
+            : new Rules(lane, haltsKey, timeoutNanos, runTimeoutNanos, retry);
+    return admit(pool.admission, new ControlledTask<>(controls, rules, key, body));
+  }
+
+  private static <T extends @Nullable Object> Task<T> admit(
+      Admission admission, ControlledTask<T> task) {
+
     task.startClock();
     boolean accepted = false;
     try {
-      pool.admission.admit(task);
+      admission.admit(task);
       accepted = true;
     } finally {
       if (!accepted) {

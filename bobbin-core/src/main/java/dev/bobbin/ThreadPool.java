@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNullElseGet;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.bobbin.internal.control.NestedWaits;
-import dev.bobbin.internal.control.Rules;
 import dev.bobbin.internal.engine.Engine;
+import dev.bobbin.internal.engine.Lane;
 import dev.bobbin.internal.engine.Overflows;
 import dev.bobbin.internal.engine.OwnQueueEngine;
 import dev.bobbin.internal.engine.UserQueueEngine;
@@ -217,8 +217,7 @@ public class ThreadPool extends JdkAccessors implements AutoCloseable {
   final <T extends @Nullable Object> Task<T> newTask(Callable<T> body) {
     // A task that a worker may help with has to be found in the queue at once.
     return features.helps
-        ? new ControlledTask<>(
-            features.controls("helpWhileWaiting"), Rules.NONE, requireNonNull(body, "task is null"))
+        ? new LaneTask<>(features.controls("helpWhileWaiting"), Lane.NORMAL, body)
         : new PoolTask<>(futures, body);
   }
 
@@ -253,7 +252,7 @@ public class ThreadPool extends JdkAccessors implements AutoCloseable {
   public <T extends @Nullable Object> T invokeAny(Collection<? extends Callable<T>> tasks)
       throws InterruptedException, ExecutionException {
     try {
-      return new FirstSuccess<T>(this, futures).race(newTasksFor(tasks), Deadline.FOREVER);
+      return new FirstSuccess<T>(this, futures, this::newTaskFor).race(tasks, Deadline.FOREVER);
     } catch (TimeoutException impossible) {
       throw new AssertionError("A wait with no end timed out", impossible);
     }
@@ -263,7 +262,7 @@ public class ThreadPool extends JdkAccessors implements AutoCloseable {
   public <T extends @Nullable Object> T invokeAny(
       Collection<? extends Callable<T>> tasks, long timeout, TimeUnit unit)
       throws InterruptedException, ExecutionException, TimeoutException {
-    return new FirstSuccess<T>(this, futures).race(newTasksFor(tasks), unit.toNanos(timeout));
+    return new FirstSuccess<T>(this, futures, this::newTaskFor).race(tasks, unit.toNanos(timeout));
   }
 
   private <T extends @Nullable Object> List<RunnableFuture<T>> newTasksFor(

@@ -160,6 +160,16 @@ class NestedWaitTest extends PoolFixture {
   }
 
   @Test
+  void cancelledTaskOfAHelpingPoolFreesItsPlace() {
+    ThreadPool pool = pool(helping().threads(1).queueCapacity(1));
+    occupy(pool, 1);
+
+    pool.submit(NOTHING).cancel(false);
+
+    assertThat(fill(pool)).isOne();
+  }
+
+  @Test
   void mapInsideAMapCompletesWithHelp() {
     ThreadPool pool = pool(helping().threads(2).queueCapacity(2).whenFull(Overflow.block()));
     List<Integer> items = Collections.nCopies(30, 1);

@@ -1,6 +1,5 @@
 package dev.bobbin.internal.control;
 
-import dev.bobbin.internal.engine.Lane;
 import dev.bobbin.internal.engine.LateClose;
 import dev.bobbin.internal.engine.OwnQueueEngine;
 import dev.bobbin.internal.engine.Routed;
@@ -14,59 +13,39 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A task with {@link Rules}. It keeps the overall timeout, and ties the other mechanisms to its
- * future: the {@link Course}, unless it has only a priority, and the {@link Attempts}, if needed.
+ * A task with a key or {@link Rules}. It keeps the overall timeout, and ties the other mechanisms
+ * to its future: the {@link Course} and, if needed, the {@link Attempts}.
  */
 public class ControlledFuture<T extends @Nullable Object> extends TaskFuture<T> implements Routed {
-  final @Nullable Course course;
+  final Course course;
 
-  private final Controls controls;
-  private final Lane lane;
   private final @Nullable Attempts attempts;
   private volatile @Nullable Timeout timeout;
 
-  protected ControlledFuture(Controls controls, Rules rules, Callable<T> body) {
-    this(
-        controls,
-        rules,
-        body,
-        rules.staysPut() && !controls.helps ? null : Course.of(controls, rules));
+  protected ControlledFuture(
+      Controls controls, Rules rules, @Nullable Object key, Callable<T> body) {
+    this(Course.of(controls, rules, key), body);
   }
 
-  private ControlledFuture(
-      Controls controls, Rules rules, Callable<T> body, @Nullable Course course) {
-    this(
-        controls,
-        rules.lane(),
-        body,
-        course,
-        course != null && rules.watchesAttempts() ? new Attempts(course) : null);
+  private ControlledFuture(Course course, Callable<T> body) {
+    this(course, course.rules.watchesAttempts() ? new Attempts(course) : null, body);
   }
 
   @SuppressWarnings("this-escape") // The course only keeps the reference.
-  private ControlledFuture(
-      Controls controls,
-      Lane lane,
-      Callable<T> body,
-      @Nullable Course course,
-      @Nullable Attempts attempts) {
-    super(controls.scope, attempts == null ? body : attempts.limited(body));
-    this.controls = controls;
-    this.lane = lane;
+  private ControlledFuture(Course course, @Nullable Attempts attempts, Callable<T> body) {
+    super(course.controls.scope, attempts == null ? body : attempts.limited(body));
     this.course = course;
     this.attempts = attempts;
-    if (course != null) {
-      course.belongTo(this);
-    }
+    course.belongTo(this);
   }
 
   // The overall timeout
 
   /** Call this just before submitting it, and {@link #stopClock} if it is refused. */
   public final void startClock() {
-    if (course != null && course.rules.timeoutNanos() > 0) {
+    if (course.rules.timeoutNanos() > 0) {
       long nanos = course.rules.timeoutNanos();
-      timeout = controls.alarms.setTimeout(nanos, () -> expire(nanos));
+      timeout = course.controls.alarms.setTimeout(nanos, () -> expire(nanos));
     }
   }
 
@@ -85,23 +64,25 @@ public class ControlledFuture<T extends @Nullable Object> extends TaskFuture<T> 
     String stage = runner() != null ? "while it ran" : "while it waited";
     TimeoutException failure =
         new TimeoutException(
-            controls.scope.reporter.say(
-                "ended a task at its timeout of %s, %s."
-                    .formatted(Duration.ofNanos(nanos), stage)));
+            scope()
+                .reporter
+                .say(
+                    "ended a task at its timeout of %s, %s."
+                        .formatted(Duration.ofNanos(nanos), stage)));
     timeOut(attempts == null ? failure : failure.initCause(attempts.lastFailure()));
   }
 
   final void timeOut(Throwable failure) {
-    fail(failure, controls.scope.counts.timedOut);
+    fail(failure, scope().counts.timedOut);
   }
 
   final void fail(Throwable failure) {
-    fail(failure, controls.scope.counts.failed);
+    fail(failure, scope().counts.failed);
   }
 
   /** Fails it from outside. Whoever learns of that finds its place free. */
   private void fail(Throwable failure, AtomicLong count) {
-    controls.engine.idleWatch.beginEnding();
+    course.engine.idleWatch.beginEnding();
     try {
       while (!isDone()) {
         try {
@@ -111,19 +92,17 @@ public class ControlledFuture<T extends @Nullable Object> extends TaskFuture<T> 
         }
       }
     } finally {
-      controls.engine.idleWatch.finishEnding();
+      course.engine.idleWatch.finishEnding();
     }
   }
 
   private void takeOutAndFail(Throwable failure, AtomicLong count) {
-    LateClose close = controls.engine.lateClose;
+    LateClose close = course.engine.lateClose;
     // Before its callbacks, as one of them may wait for the pool to end.
     Runnable letClose = close::release;
     close.hold();
     try {
-      if (course != null) {
-        course.takeOut();
-      }
+      course.takeOut();
     } finally {
       failFromOutside(failure, count, letClose);
     }
@@ -133,12 +112,10 @@ public class ControlledFuture<T extends @Nullable Object> extends TaskFuture<T> 
 
   @Override
   public final void run() {
-    if (course == null) {
-      super.run();
-    } else if (begin(course)) {
+    if (begin()) {
       boolean aside = false;
       try {
-        while (attempt(course) && attempts != null) {
+        while (attempt() && attempts != null) {
           aside = attempts.backOff();
           if (aside || !attempts.backOffHere()) {
             break;
@@ -146,29 +123,29 @@ public class ControlledFuture<T extends @Nullable Object> extends TaskFuture<T> 
         }
       } finally {
         if (!aside) {
-          end(course);
+          end();
         }
       }
     }
   }
 
-  private void end(Course own) {
+  private void end() {
     try {
       // Whoever ended it between two attempts may be halting the key, which must not pass first.
       if (!hasSucceeded()) {
-        own.haltKey();
+        course.haltKey();
       }
     } finally {
-      own.leave(true);
+      course.leave(true);
       stopClock();
     }
   }
 
-  private boolean begin(Course own) {
+  private boolean begin() {
     try {
-      return own.begin();
+      return course.begin();
     } catch (RejectedExecutionException outOfTurn) {
-      if (!own.wasTakenOut()) {
+      if (!course.wasTakenOut()) {
         throw outOfTurn;
       }
       // It was removed or handed back, and has no submitter left to be refused.
@@ -178,14 +155,14 @@ public class ControlledFuture<T extends @Nullable Object> extends TaskFuture<T> 
   }
 
   /** Returns whether there is to be another. */
-  private boolean attempt(Course own) {
+  private boolean attempt() {
     Timeout alarm = timeout;
     // The alarm may be late, and a task must not start after its timeout.
     if (alarm != null && alarm.nanosLeft() <= 0) {
-      expire(own.rules.timeoutNanos());
+      expire(course.rules.timeoutNanos());
     }
     if (isDone()) {
-      own.haltKey();
+      course.haltKey();
       return false;
     }
     if (attempts != null) {
@@ -193,7 +170,7 @@ public class ControlledFuture<T extends @Nullable Object> extends TaskFuture<T> 
     }
     boolean again = runBody(/* again= */ false);
     if (isDone() && !hasSucceeded()) {
-      own.haltKey();
+      course.haltKey();
       if (wasFailedFromOutside()) {
         // The runner may be the task's submitter, who is owed no interrupt.
         Thread.interrupted();
@@ -214,14 +191,14 @@ public class ControlledFuture<T extends @Nullable Object> extends TaskFuture<T> 
 
   @Override
   protected final void endedFromOutside() {
-    controls.engine.idleWatch.beginEnding();
+    course.engine.idleWatch.beginEnding();
     try {
-      controls.witness.accept(this);
+      course.controls.witness.accept(this);
     } finally {
-      if (course != null && !course.takeOut()) {
+      if (!course.takeOut()) {
         course.haltKey();
         // Its submitter may be blocked, and has nothing more to wait for.
-        controls.engine.moves.announceRemoval();
+        course.engine.moves.announceRemoval();
       }
     }
     stopClock();
@@ -232,50 +209,48 @@ public class ControlledFuture<T extends @Nullable Object> extends TaskFuture<T> 
 
   @Override
   protected final void readersTold() {
-    controls.engine.idleWatch.finishEnding();
+    course.engine.idleWatch.finishEnding();
   }
 
   // In the engine
 
   @Override
   public final boolean belongsTo(OwnQueueEngine engine) {
-    return controls.engine == engine;
+    return course.engine == engine;
   }
 
   @Override
   public final long enter(long places) {
-    return course == null ? controls.engine.append(this, lane, null, places) : course.enter(places);
+    return course.enter(places);
   }
 
   @Override
   public final boolean isReadyOrStepsAside() {
-    return course == null || course.isReadyOrStepsAside();
+    return course.isReadyOrStepsAside();
   }
 
   @Override
   public final long takeFirstStamp() {
-    return course == null ? 0 : course.takeFirstStamp();
+    return course.takeFirstStamp();
   }
 
   @Override
   public final boolean takeOut(Place found) {
-    return course == null ? controls.engine.moves.removeAt(found) : course.takeOut();
+    return course.takeOut();
   }
 
   @Override
   public final boolean withdraw() {
-    return course == null ? controls.engine.moves.withdraw(this, lane) : course.takeOut();
+    return course.takeOut();
   }
 
   @Override
   public final Routed firstInLine() {
-    return course == null ? this : course.firstInALane().future();
+    return course.firstInALane().future();
   }
 
   @Override
   public final void claimTurn() {
-    if (course != null) {
-      course.claimTurn();
-    }
+    course.claimTurn();
   }
 }

@@ -79,11 +79,10 @@ sealed class Course permits KeyedCourse {
     this.lock = lock == null ? this : lock;
   }
 
-  static Course of(Controls controls, Rules rules) {
-    Object key = rules.key();
+  static Course of(Controls controls, Rules rules, @Nullable Object key) {
     return key == null
         ? new Course(controls, rules, null)
-        : new KeyedCourse(controls, rules, new Turn(controls.keys, key));
+        : new KeyedCourse(controls, rules, controls.keys.turnFor(key));
   }
 
   void belongTo(ControlledFuture<?> owner) {
@@ -108,7 +107,7 @@ sealed class Course permits KeyedCourse {
 
   /** Needs the lock. */
   long append(long places) {
-    long appended = engine.append(future(), rules.lane(), place, places);
+    long appended = engine.intake.append(future(), rules.lane(), place, places);
     // No call after the append, as it could overflow the stack.
     if (appended >= 0) {
       hasPlaceInPool = true;
@@ -248,7 +247,8 @@ sealed class Course permits KeyedCourse {
   boolean backOff() {
     synchronized (lock) {
       long places = hasPlaceInPool ? NO_BOUND : engine.crew().places();
-      long appended = future().isDone() ? -1 : engine.append(future(), Lane.ASIDE, place, places);
+      long appended =
+          future().isDone() ? -1 : engine.intake.append(future(), Lane.ASIDE, place, places);
       if (appended >= 0 && startWaiting(engine.moves.placesToWait(places))) {
         age = hasPlaceInPool ? age : appended;
         hasPlaceInPool = true;

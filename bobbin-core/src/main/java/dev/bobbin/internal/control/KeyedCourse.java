@@ -41,10 +41,11 @@ final class KeyedCourse extends Course {
     boolean mayStart = turn.findLine();
     // A stalled thread may still know its turn from last time, which therefore never opens again.
     boolean aside = !mayStart && age > 0;
+    long mostWaiting = engine.moves.placesToWait(places);
     long appended = -1;
     try {
-      if (mayStart || engine.notReady.isBelow(engine.moves.placesToWait(places))) {
-        appended = engine.append(future(), aside ? Lane.ASIDE : rules.lane(), place, places);
+      if (mayStart || engine.notReady.isBelow(mostWaiting)) {
+        appended = engine.intake.append(future(), aside ? Lane.ASIDE : rules.lane(), place, places);
       }
     } finally {
       if (appended < 0) {
@@ -59,7 +60,7 @@ final class KeyedCourse extends Course {
     age = appended;
     phase = aside ? Phase.BEHIND_KEY : Phase.QUEUED;
     try {
-      return mayStart ? appended : waitForKey(engine.moves.placesToWait(places));
+      return mayStart ? appended : waitForKey(mostWaiting);
     } catch (StackOverflowError overflow) {
       // It is in, and its submitter must learn of that. At worst it counts as needing a thread.
       return Routed.NEEDS_NO_THREAD;
@@ -157,7 +158,10 @@ final class KeyedCourse extends Course {
     if (afterRun && future().isDone() && turn.passWithoutLock()) {
       becomeOutsider();
       engine.notReady.takeOff();
-      serve(isCurrentTaskOfWorker());
+      // A worker tells blocked submitters of the room as it takes its next task.
+      if (!isCurrentTaskOfWorker()) {
+        serve(false);
+      }
       return;
     }
     KeyedCourse heir;

@@ -9,15 +9,23 @@ import org.jspecify.annotations.Nullable;
  * have ended, and passed the key on without that lock: see {@link Turn}.
  */
 final class Line {
-  final Keys.Name name;
+  final int hash;
   boolean halted;
+  @Nullable Line nextInBucket;
+
+  private final Object key;
 
   private @Nullable Turn first;
   private @Nullable Turn last;
   private int length;
 
-  Line(Keys.Name name) {
-    this.name = name;
+  Line(Object key, int hash) {
+    this.key = key;
+    this.hash = hash;
+  }
+
+  boolean isFor(Object other, int otherHash) {
+    return hash == otherHash && (key == other || other.equals(key));
   }
 
   boolean isEmpty() {

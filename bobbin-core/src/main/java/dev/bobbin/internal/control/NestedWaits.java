@@ -86,7 +86,10 @@ public final class NestedWaits implements FutureScope.WorkerWaits {
     Headroom.toWake();
     Runnable taken;
     long queuedAt = Watcher.UNKNOWN;
-    if (future instanceof ControlledFuture<?> task && task.course != null) {
+    if (future instanceof LaneFuture<?> task) {
+      taken = task.takeFromPlace() ? task : null;
+      queuedAt = taken == null ? queuedAt : task.queuedAt();
+    } else if (future instanceof ControlledFuture<?> task) {
       Course first = task.course.awaited();
       taken = first.takeToHelp() ? first.future() : null;
       queuedAt = taken == null ? queuedAt : first.queuedAt();
@@ -150,7 +153,7 @@ public final class NestedWaits implements FutureScope.WorkerWaits {
     if (future.isClaimed()) {
       return waiting.containsKey(future.runner());
     }
-    if (future instanceof ControlledFuture<?> task && task.course != null) {
+    if (future instanceof ControlledFuture<?> task) {
       Course first = task.course.awaited();
       return !task.hasTimeout()
           && (first.isInPool() ? helper == null : waiting.containsKey(first.runner()));

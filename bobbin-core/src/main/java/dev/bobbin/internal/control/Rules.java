@@ -4,24 +4,17 @@ import dev.bobbin.internal.engine.Lane;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All that a user asked of one task.
+ * All that a user asked of one task, but for its key.
  *
  * @param timeoutNanos 0 for none, as is {@code runTimeoutNanos}
  */
 public record Rules(
     Lane lane,
-    @Nullable Object key,
     boolean haltsKey,
     long timeoutNanos,
     long runTimeoutNanos,
     @Nullable RetryRule retry) {
-
-  public static final Rules NONE = new Rules(Lane.NORMAL, null, false, 0, 0, null);
-
-  /** Whether the task only waits in its lane, until it is taken or removed. */
-  boolean staysPut() {
-    return key == null && timeoutNanos == 0 && !watchesAttempts();
-  }
+  public static final Rules NONE = new Rules(Lane.NORMAL, false, 0, 0, null);
 
   boolean watchesAttempts() {
     return haltsKey || runTimeoutNanos > 0 || retry != null;

@@ -44,16 +44,16 @@ final class Turn {
   @Nullable Turn previous;
   volatile @Nullable Turn next;
 
-  private final Keys keys;
-  private final Keys.Name name;
-  private final Keys.Stripe stripe;
+  private final LineTable stripe;
+  private final Object key;
+  private final int hash;
   private @Nullable Line line;
   private volatile int state = CLOSED;
 
-  Turn(Keys keys, Object key) {
-    this.keys = keys;
-    this.name = new Keys.Name(key);
-    this.stripe = keys.stripeOf(name);
+  Turn(LineTable stripe, Object key, int hash) {
+    this.stripe = stripe;
+    this.key = key;
+    this.hash = hash;
   }
 
   Object lock() {
@@ -62,7 +62,7 @@ final class Turn {
 
   /** Returns whether the key is free. Follow it by {@link #join} or {@link #forgetLine}. */
   boolean findLine() {
-    Line found = stripe.lineOf(name);
+    Line found = stripe.findOrAdd(key, hash);
     if (found.halted) {
       throw refusal("is halted, as one of its tasks did not succeed. Resume the key to go on.");
     }
@@ -119,7 +119,7 @@ final class Turn {
       return false;
     }
     course = null;
-    keys.tellWaiters(stripe);
+    stripe.keys.tellWaiters(stripe);
     return true;
   }
 
@@ -135,7 +135,7 @@ final class Turn {
     line = null;
     state = CLOSED;
     stripe.forgetIfIdle(left);
-    keys.tellWaiters(stripe);
+    stripe.keys.tellWaiters(stripe);
     return heir == null ? null : heir.course;
   }
 
@@ -150,7 +150,7 @@ final class Turn {
   }
 
   void halt() {
-    (line == null || course == null ? stripe.lineOf(name) : line).halted = true;
+    (line == null || course == null ? stripe.findOrAdd(key, hash) : line).halted = true;
   }
 
   RejectedExecutionException outOfTurn() {
@@ -158,10 +158,10 @@ final class Turn {
   }
 
   String describeKey() {
-    return "key " + Reporter.quote(String.valueOf(name.key()));
+    return "key " + Reporter.quote(String.valueOf(key));
   }
 
   private RejectedExecutionException refusal(String predicate) {
-    return keys.reporter.refusal("its " + describeKey() + " " + predicate, null);
+    return stripe.keys.reporter.refusal("its " + describeKey() + " " + predicate, null);
   }
 }

@@ -19,7 +19,7 @@ final class Eviction {
     }
     Headroom.toWake();
     // In, then out. The other way round, a rival could take the place or find nothing to evict.
-    if (!engine.admit(task, OwnQueueEngine.NO_BOUND)) {
+    if (!engine.intake.admit(task, OwnQueueEngine.NO_BOUND)) {
       return false;
     }
     try {

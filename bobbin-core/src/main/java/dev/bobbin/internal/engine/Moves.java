@@ -31,7 +31,7 @@ public final class Moves {
    * Appends a task that the pool holds already, and keeps its turn if the tasks in its lane are all
    * younger. Returns false if the queue is closed.
    *
-   * @param age what {@link OwnQueueEngine#append} returned when the task was accepted
+   * @param age what {@link Intake#append} returned when the task was accepted
    * @param isMove whether it has a slot, and so is not here for a new attempt
    */
   public boolean bringBack(Runnable task, Lane lane, Place place, long age, boolean isMove) {
@@ -43,7 +43,7 @@ public final class Moves {
       position =
           lane == Lane.NORMAL && !lanes.normal.hasTaskBefore(age)
               ? lanes.open(Lane.AHEAD).offer(task, NO_BOUND, place)
-              : engine.append(task, lane, place, NO_BOUND);
+              : engine.intake.append(task, lane, place, NO_BOUND);
     } finally {
       if (position >= 0) {
         ledger.countReturn();
@@ -61,7 +61,7 @@ public final class Moves {
     return withdrawn;
   }
 
-  /** Undoes an {@link OwnQueueEngine#append} of a task that nobody else can take. */
+  /** Undoes an {@link Intake#append} of a task that nobody else can take. */
   public void takeBack(Place place) {
     place.remove();
     ledger.countNotAccepted(1);

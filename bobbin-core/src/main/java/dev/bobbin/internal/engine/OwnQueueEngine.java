@@ -4,7 +4,6 @@ import dev.bobbin.internal.futures.Futures;
 import dev.bobbin.internal.queue.Place;
 import dev.bobbin.internal.queue.TaskQueue;
 import dev.bobbin.internal.support.Deadline;
-import dev.bobbin.internal.support.Headroom;
 import dev.bobbin.internal.support.Reporter;
 import dev.bobbin.internal.support.Spinner;
 import dev.bobbin.internal.workers.Feed;
@@ -19,7 +18,7 @@ import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** The fast path: admission to Bobbin's own queue, through which every task passes. */
+/** Joins the parts of a pool on Bobbin's own queue. A task comes in through the {@link Intake}. */
 public final class OwnQueueEngine extends Engine {
   /** More places than any pool has, and few enough to add a count of tasks to. */
   public static final long NO_BOUND = Long.MAX_VALUE / 2;
@@ -35,6 +34,7 @@ public final class OwnQueueEngine extends Engine {
   public final IdleWatch idleWatch = new IdleWatch(ledger);
   public final LateClose lateClose = new LateClose(this);
   public final Moves moves = new Moves(this);
+  public final Intake intake = new Intake(this);
 
   private final TaskQueue tasks = lanes.normal;
   private final QueueView view = new QueueView(this);
@@ -46,7 +46,12 @@ public final class OwnQueueEngine extends Engine {
 
   @Override
   public boolean offer(Runnable task) {
-    return admit(task, crew.places() - turnstile.blocked());
+    return intake.offer(task);
+  }
+
+  @Override
+  boolean offerFromTurnstile(Runnable task, Deadline deadline) throws InterruptedException {
+    return intake.offerFromTurnstile(task, deadline);
   }
 
   /** Queues a task that was accepted earlier: full or not, and after shutdown too, until closed. */
@@ -61,7 +66,7 @@ public final class OwnQueueEngine extends Engine {
 
   /** Must follow each batch of {@link #enqueueAccepted}. */
   public void startThreadsForAccepted() {
-    if (isShortOfThreads(NO_BOUND) && isShortOfThreads(ledger.runnable())) {
+    if (intake.isShortOfThreads(NO_BOUND) && intake.isShortOfThreads(ledger.runnable())) {
       serveBacklog();
     }
   }
@@ -93,60 +98,6 @@ public final class OwnQueueEngine extends Engine {
     return ledger.held() > 0;
   }
 
-  /** Whatever this throws, it has not queued the task, or has taken it back. */
-  boolean admit(Runnable task, long places) {
-    boolean accepted = enqueue(task, places);
-    try {
-      return booked(task, accepted);
-    } catch (StackOverflowError overflow) {
-      return accepted;
-    }
-  }
-
-  private boolean enqueue(Runnable task, long places) {
-    if (crew.refusesCaller()) {
-      return false;
-    }
-    boolean hasHeadroom = checkHeadroom();
-    // 1. Append, within the bound.
-    long departedBefore = ledger.departedAtLeast();
-    Routed routed = asRouted(task);
-    long appended = routed == null ? append(task, tasks, null, places) : routed.enter(places);
-    if (appended < 0) {
-      if (routed != null) {
-        // Its reservation may have kept the queue from closing.
-        mayBeEmpty();
-      }
-      return false;
-    }
-    // 2. Pairs with the recheck in OwnQueueFeed.sleep(). Read before the append, this could leave
-    // a worker asleep beside the task.
-    try {
-      if (needsWaking()) {
-        wake(hasHeadroom);
-      }
-    } catch (StackOverflowError overflow) {
-      // A worker lay down during this call. To take the task back needs as much stack as to wake.
-    }
-    try {
-      // 3. Pairs with Crew.tryRetire(). The limits are read anew in case a resize missed the task.
-      if (crew.vacancies() > 0 && needsThreadFor(appended, departedBefore)) {
-        startThreadsForBacklog();
-      }
-      return true;
-    } catch (Throwable failure) {
-      try {
-        if (!withdrawIfUnserved(task, failure)) {
-          return true;
-        }
-      } catch (StackOverflowError overflow) {
-        // The pool had a thread at checkHeadroom(), and that thread will get to the task.
-        return true;
-      }
-      throw noThread(failure);
-    }
-  }
-
   /** A plain pool never looks at the task: see Chunk.slots. */
   @Nullable Routed asRouted(Object task) {
     return lanes.hasSides() && task instanceof Routed routed && routed.belongsTo(this)
@@ -158,95 +109,6 @@ public final class OwnQueueEngine extends Engine {
   boolean isReadyOrStepsAside(Object task) {
     Routed routed = asRouted(task);
     return routed == null || routed.isReadyOrStepsAside();
-  }
-
-  /**
-   * Appends a task to a lane, unless the pool would then hold more than {@code places}.
-   *
-   * @param place if not null, is set to where the task went
-   * @return how many tasks the pool has ever had, or less than zero if it is full or closed
-   */
-  public long append(Runnable task, Lane lane, @Nullable Place place, long places) {
-    return append(task, lanes.open(lane), place, places);
-  }
-
-  private long append(Runnable task, TaskQueue queue, @Nullable Place place, long places) {
-    // A stale count of departures can only refuse too soon.
-    long departed = ledger.departedAtLeast();
-    while (true) {
-      long limit = departed + places;
-      long position =
-          queue == tasks
-              ? tasks.offer(task, limit, place)
-              : lanes.offerToSide(queue, task, place, limit);
-      if (position >= 0) {
-        return position + 1;
-      }
-      if (position == TaskQueue.CLOSED && queue != tasks) {
-        // Its reservation may have kept somebody out.
-        turnstile.signalRoom();
-      }
-      long before = departed;
-      departed = ledger.departed();
-      if (position == TaskQueue.CLOSED || departed == before) {
-        return position;
-      }
-    }
-  }
-
-  /** If the task will need a thread woken or started, proves the stack for it while it is easy. */
-  private boolean checkHeadroom() {
-    if (crew.size() == 0) {
-      Headroom.toStart();
-    } else if (needsWaking()) {
-      Headroom.toWake();
-    } else {
-      return false;
-    }
-    return true;
-  }
-
-  /**
-   * A paused pool wakes a worker when it resumes, having first cleared the flag that is read here.
-   */
-  private boolean needsWaking() {
-    return idle.needsWaking() && !lanes.isPaused();
-  }
-
-  private void wake(boolean hasHeadroom) {
-    if (!hasHeadroom) {
-      Headroom.toWake();
-    }
-    idle.wakeOne(0);
-  }
-
-  /** Takes the number of tasks ever appended, up to the caller's. */
-  private boolean needsThreadFor(long appended, long departedBefore) {
-    if (appended == Routed.NEEDS_NO_THREAD || !isShortOfThreads(appended - departedBefore)) {
-      return false;
-    }
-    // A later task that has left may hide this one, if it never asked for a thread or got none.
-    return crew.size() == 0
-        || isShortOfThreads(lanes.hasSides() ? ledger.runnable() : appended - ledger.departed());
-  }
-
-  private boolean isShortOfThreads(long held) {
-    return crew.vacancies() > 0 && crew.size() < crew.limits().threadsFor(held);
-  }
-
-  @Override
-  boolean offerFromTurnstile(Runnable task, Deadline deadline) throws InterruptedException {
-    while (true) {
-      turnstile.watchForRoom();
-      if (enqueue(task, crew.places())) {
-        return true;
-      }
-      long left = deadline.nanosLeft();
-      if (left <= 0 || crew.refusesCaller()) {
-        return false;
-      }
-      turnstile.awaitSignal(left);
-    }
   }
 
   @Override

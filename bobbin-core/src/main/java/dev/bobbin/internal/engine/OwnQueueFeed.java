@@ -194,7 +194,7 @@ final class OwnQueueFeed implements Feed {
 
   /** Must come before the task, which may block for ever. */
   private void passSearchOn() {
-    // Pairs with step 2 of OwnQueueEngine.enqueue(): a submitter that saw this worker searching
+    // Pairs with step 2 of Intake.enqueue(): a submitter that saw this worker searching
     // woke nobody, so the queue is read after the search has ended.
     if (idle.endSearch() && reader.hasWork()) {
       // If the busy workers complete next to nothing, tasks block: wake one for each at once.
@@ -210,7 +210,7 @@ final class OwnQueueFeed implements Feed {
       sleeper.thread = Thread.currentThread();
     }
     completions.returnLane();
-    // Pairs with step 2 of OwnQueueEngine.enqueue(), as in passSearchOn(). The sleeper woken here
+    // Pairs with step 2 of Intake.enqueue(), as in passSearchOn(). The sleeper woken here
     // is usually this one, being on top.
     if (idle.lieDown(sleeper) && reader.hasWork()) {
       idle.wakeUnlessSearching(1);

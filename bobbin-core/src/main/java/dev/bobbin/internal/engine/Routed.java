@@ -10,16 +10,18 @@ public interface Routed extends Runnable {
   /** On any other engine, it is a task like any other. */
   boolean belongsTo(OwnQueueEngine engine);
 
-  /**
-   * Calls {@link OwnQueueEngine#append} and returns what that does, or {@link #NEEDS_NO_THREAD}.
-   */
+  /** Calls {@link Intake#append} and returns what that does, or {@link #NEEDS_NO_THREAD}. */
   long enter(long places);
 
   /** Returns whether it may start. If not, it moves to {@link Lane#ASIDE}, unless that fails. */
-  boolean isReadyOrStepsAside();
+  default boolean isReadyOrStepsAside() {
+    return true;
+  }
 
   /** Returns, once, the stamp that it had before it stepped aside. Else 0. */
-  long takeFirstStamp();
+  default long takeFirstStamp() {
+    return 0;
+  }
 
   /** Removes it, from where it was found or has moved to since. False if it is in no lane. */
   boolean takeOut(Place found);
@@ -28,8 +30,10 @@ public interface Routed extends Runnable {
   boolean withdraw();
 
   /** Returns the first task of its key that is still in a lane, or else itself. */
-  Routed firstInLine();
+  default Routed firstInLine() {
+    return this;
+  }
 
   /** Call this before running it on its submitter. Throws a refusal if it is not its turn. */
-  void claimTurn();
+  default void claimTurn() {}
 }

@@ -1,81 +1,128 @@
 package dev.bobbin.internal.futures;
 
 import dev.bobbin.internal.support.Deadline;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Iterator;
 import java.util.List;
-import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.CancellationException;
+import java.util.Objects;
+import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
-import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RunnableFuture;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** One call of {@code invokeAny}. Unlike the JDK's, it notices when a task is dropped unrun. */
-public final class FirstSuccess<T extends @Nullable Object> {
-  private final BlockingQueue<Future<T>> ended = new LinkedBlockingQueue<>();
+public final class FirstSuccess<T extends @Nullable Object> extends Awaitable {
   private final Executor pool;
-  private final FutureScope scope;
-  private int unfinished;
+  private final Function<Callable<T>, RunnableFuture<T>> maker;
+  private final List<Future<T>> entered = new ArrayList<>();
 
-  public FirstSuccess(Executor pool, FutureScope scope) {
+  /** The candidates that may yet succeed, and one for the caller while it may enter more. */
+  private final AtomicInteger hopes = new AtomicInteger(1);
+
+  private final AtomicReference<@Nullable Future<T>> winner = new AtomicReference<>();
+
+  /** The maker gives a body its future. */
+  public FirstSuccess(
+      Executor pool, FutureScope scope, Function<Callable<T>, RunnableFuture<T>> maker) {
+    super(scope);
     this.pool = pool;
-    this.scope = scope;
+    this.maker = maker;
   }
 
   /** Submits candidates until one has succeeded, returns its result, and cancels the others. */
-  public T race(List<RunnableFuture<T>> tasks, long nanos)
+  public T race(Collection<? extends Callable<T>> bodies, long nanos)
       throws InterruptedException, ExecutionException, TimeoutException {
-    Iterator<RunnableFuture<T>> candidates = tasks.iterator();
-    if (tasks.isEmpty()) {
+    if (bodies.isEmpty()) {
       throw new IllegalArgumentException("invokeAny: the collection of tasks is empty");
     }
+    for (Callable<T> body : bodies) {
+      Objects.requireNonNull(body, "task is null");
+    }
     Deadline deadline = Deadline.after(nanos);
-    Throwable lastFailure = null;
     try {
-      while (unfinished > 0 || candidates.hasNext()) {
-        if (ended.isEmpty() && candidates.hasNext()) {
-          enter(candidates.next());
-          continue;
-        }
-        try {
-          return nextEnded(deadline.nanosLeft()).get();
-        } catch (ExecutionException failed) {
-          lastFailure = failed.getCause();
-        } catch (CancellationException dropped) {
-          lastFailure = lastFailure == null ? dropped : lastFailure;
-        }
+      enterUntilWon(bodies.iterator());
+      hopes.decrementAndGet();
+      if (!await(deadline.nanosLeft())) {
+        throw new TimeoutException("invokeAny: no task succeeded in time");
       }
-      throw new ExecutionException(lastFailure);
+      return outcome();
     } finally {
-      // Those that were never submitted are nothing to the statistics.
-      candidates.forEachRemaining(unused -> Futures.drop(unused, scope.reporter));
-      tasks.forEach(future -> future.cancel(true));
+      entered.forEach(candidate -> candidate.cancel(true));
     }
   }
 
-  private void enter(RunnableFuture<T> candidate) {
+  @Override
+  public boolean isDone() {
+    return winner.get() != null || hopes.get() == 0;
+  }
+
+  private void enterUntilWon(Iterator<? extends Callable<T>> bodies) {
+    long start = System.nanoTime();
+    enter(bodies.next());
+    // Where answers have come within microseconds, more candidates are waste ({@code
+    // way-invoke-any}).
+    if (!scope.spinner.spinUntil(Awaitable::isDone, this)) {
+      while (bodies.hasNext() && !isDone()) {
+        enter(bodies.next());
+      }
+      if (isDone()) {
+        scope.spinner.parkedFor(System.nanoTime() - start);
+      }
+    }
+  }
+
+  private void enter(Callable<T> body) {
+    RunnableFuture<T> candidate = maker.apply(body);
     // A subclass's own kind of future cannot say when it ends, so it rides in one that can.
     TaskFuture<?> carrier =
         candidate instanceof TaskFuture<T> own ? own : new TaskFuture<>(scope, candidate, true);
-    carrier.whenDone(
-        () -> {
-          candidate.cancel(false);
-          ended.add(candidate);
-        });
-    unfinished++;
+    entered.add(candidate);
+    hopes.incrementAndGet();
+    carrier.whenDone(() -> ended(candidate));
     pool.execute(carrier);
   }
 
-  private Future<T> nextEnded(long nanos) throws InterruptedException, TimeoutException {
-    Future<T> next = ended.poll(nanos, TimeUnit.NANOSECONDS);
-    if (next == null) {
-      throw new TimeoutException("invokeAny: no task succeeded in time");
+  private void ended(Future<T> candidate) {
+    try {
+      // Its carrier may have been dropped.
+      candidate.cancel(false);
+      if (winner.get() == null && hasSucceeded(candidate)) {
+        winner.compareAndSet(null, candidate);
+      }
+    } finally {
+      hopes.decrementAndGet();
+      if (isDone()) {
+        announce();
+      }
     }
-    unfinished--;
-    return next;
+  }
+
+  private static boolean hasSucceeded(Future<?> ended) {
+    return ended instanceof TaskFuture<?> own
+        ? own.hasSucceeded()
+        : !ended.isCancelled() && Futures.failureOf(ended) == null;
+  }
+
+  /** Reads the failures so far, which are not logged: to expect some is the point of the call. */
+  private T outcome() throws InterruptedException, ExecutionException {
+    Future<T> won = winner.get();
+    Throwable failure = null;
+    for (Future<T> candidate : entered) {
+      if (candidate.isDone() && !candidate.isCancelled()) {
+        Throwable thrown = Futures.failureOf(candidate);
+        failure = thrown == null ? failure : thrown;
+      }
+    }
+    if (won != null) {
+      return won.get();
+    }
+    throw new ExecutionException(failure == null ? TaskFuture.cancellation() : failure);
   }
 }

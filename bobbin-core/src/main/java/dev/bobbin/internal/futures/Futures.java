@@ -58,7 +58,7 @@ public final class Futures {
         : failure;
   }
 
-  private static @Nullable Throwable failureOf(Future<?> done) {
+  static @Nullable Throwable failureOf(Future<?> done) {
     try {
       done.get();
       return null;

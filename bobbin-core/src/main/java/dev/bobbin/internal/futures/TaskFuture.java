@@ -387,7 +387,7 @@ public class TaskFuture<T extends @Nullable Object> extends Awaitable
     }
   }
 
-  private static CancellationException cancellation() {
+  static CancellationException cancellation() {
     return new CancellationException("The task was cancelled, or dropped by its pool");
   }
 }

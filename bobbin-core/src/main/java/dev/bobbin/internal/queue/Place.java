@@ -11,14 +11,17 @@ public final class Place {
 
   /** Removes the task. Returns false if there is none, or another thread got it first. */
   public boolean remove() {
+    Chunk at = chunk;
+    Object task = at == null ? null : at.get(slot);
+    return task != null && !Mark.isSpent(task) && remove(task);
+  }
+
+  /** Removes no other task than this, even while another thread sets or clears the place. */
+  public boolean remove(Object task) {
     // Read once, as the task's runner may clear them meanwhile.
     TaskQueue in = queue;
     Chunk at = chunk;
-    if (in == null || at == null) {
-      return false;
-    }
-    Object task = at.get(slot);
-    return task != null && !Mark.isSpent(task) && in.remove(at, slot, task);
+    return in != null && at != null && in.remove(at, slot, task);
   }
 
   /** Whether the task is still there. */

@@ -4,36 +4,27 @@ import dev.bobbin.internal.support.Deadline;
 import dev.bobbin.internal.support.Headroom;
 import dev.bobbin.internal.support.Reporter;
 import java.util.Collections;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Condition;
-import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.IntPredicate;
-import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Manages a pool's threads: how many there are, when one starts or retires, and when the pool ends.
+ * Manages a pool's threads: how many there are, and when one starts or retires.
  *
  * <p>One lock guards every change. No task passes through it, and neither the thread factory nor a
  * hook runs under it. What submitters and workers read per task is volatile and rarely written.
  */
-public final class Crew {
+public final class Crew extends Lifecycle {
   /** Far longer than a start takes to fail. Not for ever: a factory may need the waiter's lock. */
   private static final long FIRST_START_PATIENCE_SECONDS = 1;
 
-  private final ReentrantLock lock = new ReentrantLock();
   private final Condition startSettled = lock.newCondition();
-  private final CountDownLatch terminated = new CountDownLatch(1);
-  private final Backlog backlog;
-  private final Hooks hooks;
-  private final Reporter reporter;
 
   private final Roster roster = new Roster();
   private final Map<Thread, Worker> workers = new ConcurrentHashMap<>();
@@ -47,27 +38,24 @@ public final class Crew {
 
   private volatile int sizeWithStarting;
   private volatile boolean keepsOneThread;
-  private volatile boolean takesFollowUps;
   private volatile int largestSize;
-  private volatile RunState state = RunState.RUNNING;
   private volatile Limits limits;
   private volatile ThreadFactory threadFactory;
   private volatile @Nullable Watcher watcher;
 
   public Crew(
       Backlog backlog, Limits limits, ThreadFactory threadFactory, Hooks hooks, Reporter reporter) {
-    this.backlog = backlog;
+    super(backlog, hooks, reporter);
     this.limits = limits;
     setSize(0);
     this.threadFactory = threadFactory;
-    this.hooks = hooks;
-    this.reporter = reporter;
   }
 
   public int size() {
     return size;
   }
 
+  @Override
   public int sizeWithStarting() {
     return sizeWithStarting;
   }
@@ -96,17 +84,6 @@ public final class Crew {
     limits = next;
   }
 
-  private void lock() {
-    try {
-      lock.lock();
-    } catch (OutOfMemoryError noRoomToQueue) {
-      // Before Java 21, waiting needs the heap. A worker that gave up here would stay on the books.
-      while (!lock.tryLock()) {
-        Thread.yield();
-      }
-    }
-  }
-
   public int largestSize() {
     return largestSize;
   }
@@ -115,9 +92,19 @@ public final class Crew {
     return Collections.unmodifiableMap(workers);
   }
 
-  /** Returns the worker that is calling, or null if the caller is not a thread of this pool. */
+  @Override
   public @Nullable Worker currentWorker() {
     return workers.get(Thread.currentThread());
+  }
+
+  @Override
+  void rouseWorkers() {
+    roster.rouseAll();
+  }
+
+  @Override
+  void interruptWorkers() {
+    workers.keySet().forEach(Thread::interrupt);
   }
 
   public ThreadFactory threadFactory() {
@@ -213,7 +200,7 @@ public final class Crew {
 
   private boolean mayStart(@Nullable Runnable firstTask) {
     return !refusesCaller()
-        || (state == RunState.DRAINING && firstTask == null && !backlog.isDrained());
+        || (state() == RunState.DRAINING && firstTask == null && !backlog.isDrained());
   }
 
   @SuppressWarnings("WaitNotInLoop") // The loop is in reserve().
@@ -357,108 +344,5 @@ public final class Crew {
     } finally {
       lock.unlock();
     }
-  }
-
-  // Ending
-
-  public RunState state() {
-    return state;
-  }
-
-  public boolean isShutdown() {
-    return state != RunState.RUNNING;
-  }
-
-  /** Whether a task from the calling thread comes too late. */
-  public boolean refusesCaller() {
-    return isShutdown() && !(takesFollowUps && !isStopping() && currentWorker() != null);
-  }
-
-  public boolean takesFollowUps() {
-    return takesFollowUps;
-  }
-
-  /** Says whether the workers may still submit tasks after shutdown. */
-  public void takeFollowUps(boolean take) {
-    takesFollowUps = take;
-  }
-
-  public boolean isStopping() {
-    RunState now = state;
-    return now != RunState.RUNNING && now != RunState.DRAINING;
-  }
-
-  /**
-   * Call this after clearing a worker's interrupt. Pairs with {@link #stop}, which sets the state
-   * before it interrupts: read before the clearing, the state could be stale and the interrupt
-   * lost.
-   */
-  public void interruptIfStopping() {
-    if (isStopping()) {
-      Thread.currentThread().interrupt();
-    }
-  }
-
-  /** Accepts no more tasks, and has the workers finish the queue. */
-  public void drain() {
-    lock();
-    try {
-      advanceTo(RunState.DRAINING);
-      roster.rouseAll();
-    } finally {
-      lock.unlock();
-    }
-  }
-
-  /** Interrupts the workers, and keeps the pool from ending until the queue has been emptied. */
-  public List<Runnable> stop(Runnable closeQueue, Supplier<List<Runnable>> emptyQueue) {
-    lock();
-    try {
-      advanceTo(RunState.STOPPING);
-      // First, so that no task that fails on its interrupt is queued again.
-      closeQueue.run();
-      workers.keySet().forEach(Thread::interrupt);
-      return emptyQueue.get();
-    } finally {
-      lock.unlock();
-    }
-  }
-
-  private void advanceTo(RunState target) {
-    if (!state.isAtLeast(target)) {
-      state = target;
-    }
-  }
-
-  /** Ends the pool if nothing is left of it. Call this after whatever may have been the last. */
-  public void tryTerminate() {
-    if (!isShutdown()) {
-      return;
-    }
-    lock();
-    try {
-      if (state.isAtLeast(RunState.ENDING)
-          || sizeWithStarting() > 0
-          || !(isStopping() || backlog.isDrained())) {
-        return;
-      }
-      state = RunState.ENDING;
-    } finally {
-      lock.unlock();
-    }
-    try {
-      hooks.terminated();
-    } catch (Throwable failure) {
-      // Thrown on to the caller of shutdownNow(), this would lose the tasks being handed back.
-      reporter.warn("has a terminated() hook that threw", failure);
-    } finally {
-      state = RunState.TERMINATED;
-      terminated.countDown();
-    }
-  }
-
-  public boolean awaitTermination(long timeout, TimeUnit unit) throws InterruptedException {
-    long nanos = unit.toNanos(timeout);
-    return state == RunState.TERMINATED || terminated.await(nanos, TimeUnit.NANOSECONDS);
   }
 }

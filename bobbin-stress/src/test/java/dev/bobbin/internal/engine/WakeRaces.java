@@ -27,7 +27,7 @@ public final class WakeRaces {
 
   /** A task arrives as the only worker lies down. */
   @JCStressTest
-  @Claims({"OwnQueueEngine.enqueue", "OwnQueueFeed.sleep"})
+  @Claims({"Intake.enqueue", "OwnQueueFeed.sleep"})
   @Outcome(id = "true", expect = ACCEPTABLE, desc = "The worker got the task")
   @Outcome(expect = FORBIDDEN, desc = "The worker slept beside the task")
   @State

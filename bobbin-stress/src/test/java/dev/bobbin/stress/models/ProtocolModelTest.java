@@ -57,4 +57,10 @@ class ProtocolModelTest {
 
   @Nested
   class Mapping extends MapModel {}
+
+  @Nested
+  class Helping extends HelpModel {}
+
+  @Nested
+  class InvokeAny extends InvokeAnyModel {}
 }

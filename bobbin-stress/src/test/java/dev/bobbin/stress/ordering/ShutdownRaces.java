@@ -84,7 +84,7 @@ public final class ShutdownRaces {
 
   /** A worker clears its interrupt for the next task as {@code shutdownNow} sets it. */
   @JCStressTest
-  @Claims("Crew.interruptIfStopping")
+  @Claims("Lifecycle.interruptIfStopping")
   @Outcome(id = "true, false", expect = ACCEPTABLE, desc = "The task was interrupted")
   @Outcome(id = "false, true", expect = ACCEPTABLE, desc = "The task was handed back")
   @Outcome(expect = FORBIDDEN, desc = "The task ran on with no interrupt, or was also handed back")
