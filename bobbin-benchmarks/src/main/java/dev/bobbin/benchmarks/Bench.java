@@ -1,7 +1,6 @@
 package dev.bobbin.benchmarks;
 
 import dev.bobbin.cluster.LocalServer;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -26,6 +25,8 @@ import picocli.CommandLine.Spec;
     description = "Times Bobbin beside other pools. Run it on a machine that is otherwise idle.")
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 public final class Bench implements Callable<Integer> {
+  private static final int TURNS_PER_TRIAL = 20;
+
   @Spec CommandSpec spec;
 
   @Parameters(paramLabel = "FILTER", description = "Runs the workloads whose name contains one.")
@@ -64,7 +65,7 @@ public final class Bench implements Callable<Integer> {
   }
 
   @Override
-  public Integer call() throws RunnerException, IOException {
+  public Integer call() throws Exception {
     List<Workload> workloads = chosenWorkloads();
     Files.createDirectories(chart.toAbsolutePath().resolveSibling(""));
     List<Standing> standings = measure(workloads);
@@ -134,30 +135,38 @@ public final class Bench implements Callable<Integer> {
             .anyMatch(filter -> workload.name().contains(filter.strip().toLowerCase(Locale.ROOT)));
   }
 
-  private List<Standing> measure(List<Workload> workloads) throws RunnerException {
-    int total = workloads.stream().mapToInt(each -> repeats(each) * entrants(each).size()).sum();
-    int done = 0;
-    List<Standing> standings = workloads.stream().map(Standing::new).toList();
-    for (Standing standing : standings) {
-      // Contenders take turns, so that a slow spell of the machine does not fall on one of them.
-      for (int repeat = 0; repeat < repeats(standing.workload); repeat++) {
-        for (Contender contender : entrants(standing.workload)) {
-          Trial trial = Trial.run(standing.workload, contender, quick ? 500 : 1_000);
-          standing.add(contender, trial);
-          done++;
-          spec.commandLine()
-              .getErr()
-              .printf(
-                  "[%3d/%d] %-27s %-19s %9s ns%n",
-                  done,
-                  total,
-                  standing.workload.name(),
-                  contender.label,
-                  Tables.figure(trial.nanos()));
-        }
+  private List<Standing> measure(List<Workload> workloads) throws Exception {
+    List<Standing> standings = new ArrayList<>();
+    for (Workload workload : workloads) {
+      Standing standing = new Standing(workload);
+      standings.add(standing);
+      String progress =
+          Tables.format("[%3d/%d] %-27s", standings.size(), workloads.size(), workload.name());
+      if (workload.kind() == Workload.Kind.OPEN_LOOP) {
+        Turns.take(standing, entrants(workload), repeats(workload) * TURNS_PER_TRIAL);
+        entrants(workload).forEach(each -> report(progress, each, standing.nanos(each)));
+      } else {
+        runTrials(standing, progress);
       }
     }
     return standings;
+  }
+
+  private void runTrials(Standing standing, String progress) throws RunnerException {
+    // Contenders take turns, so that a slow spell of the machine does not fall on one of them.
+    for (int repeat = 0; repeat < repeats(standing.workload); repeat++) {
+      for (Contender contender : entrants(standing.workload)) {
+        Trial trial = Trial.run(standing.workload, contender, quick ? 500 : 1_000);
+        standing.add(contender, trial);
+        report(progress, contender, trial.nanos());
+      }
+    }
+  }
+
+  private void report(String progress, Contender contender, double nanos) {
+    spec.commandLine()
+        .getErr()
+        .printf("%s %-19s %9s ns%n", progress, contender.label, Tables.figure(nanos));
   }
 
   private int repeats(Workload workload) {

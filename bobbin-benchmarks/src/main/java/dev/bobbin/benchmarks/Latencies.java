@@ -1,7 +1,8 @@
 package dev.bobbin.benchmarks;
 
-import java.util.Arrays;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 import org.HdrHistogram.Histogram;
 import org.HdrHistogram.Recorder;
 import org.openjdk.jmh.infra.BenchmarkParams;
@@ -23,6 +24,18 @@ public final class Latencies implements InternalProfiler {
     RECORDER.recordValue(nanos);
   }
 
+  /** Returns the percentiles of what was recorded since the last call, or none if nothing was. */
+  static Map<Percentile, Double> take() {
+    Histogram recorded = RECORDER.getIntervalHistogram();
+    Map<Percentile, Double> points = new EnumMap<>(Percentile.class);
+    if (recorded.getTotalCount() > 0) {
+      for (Percentile each : Percentile.values()) {
+        points.put(each, (double) recorded.getValueAtPercentile(each.percent));
+      }
+    }
+    return points;
+  }
+
   @Override
   public String getDescription() {
     return "Percentiles of the latencies that a benchmark records";
@@ -36,18 +49,11 @@ public final class Latencies implements InternalProfiler {
   @Override
   public List<ScalarResult> afterIteration(
       BenchmarkParams benchmark, IterationParams iteration, IterationResult result) {
-    Histogram recorded = RECORDER.getIntervalHistogram();
-    if (recorded.getTotalCount() == 0) {
-      return List.of();
-    }
-    return Arrays.stream(Percentile.values())
+    return take().entrySet().stream()
         .map(
             each ->
                 new ScalarResult(
-                    each.name(),
-                    (double) recorded.getValueAtPercentile(each.percent),
-                    "ns",
-                    AggregationPolicy.AVG))
+                    each.getKey().name(), each.getValue(), "ns", AggregationPolicy.AVG))
         .toList();
   }
 }

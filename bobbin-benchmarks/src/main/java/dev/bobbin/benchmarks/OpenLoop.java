@@ -1,8 +1,11 @@
 package dev.bobbin.benchmarks;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
 import java.util.Random;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
+import java.util.concurrent.locks.LockSupport;
 
 /**
  * Tasks that arrive at random, whether or not the pool keeps up. A task's wait counts from when it
@@ -23,6 +26,33 @@ record OpenLoop(Runnable work, long taskNanos, int percent) implements Round.Ope
 
   static OpenLoop sleeping(int percent) {
     return new OpenLoop(() -> PoolBenchmarks.sleep(1), SLEEP_NANOS, percent);
+  }
+
+  /** The same, beside a neighbour that takes a core for 1 ms in every 20 or so. */
+  Round.Opener disturbed() {
+    return (contender, threads, batch) -> {
+      Round quiet = open(contender, threads, batch);
+      return new Round(
+          () -> {
+            Thread neighbour = new Thread(OpenLoop::disturb);
+            neighbour.start();
+            try {
+              return quiet.body().call();
+            } finally {
+              neighbour.interrupt();
+              neighbour.join();
+            }
+          },
+          quiet.closer());
+    };
+  }
+
+  private static void disturb() {
+    Random pauses = new Random(1);
+    while (!Thread.currentThread().isInterrupted()) {
+      spinUntil(System.nanoTime() + MILLISECONDS.toNanos(1));
+      LockSupport.parkNanos(MILLISECONDS.toNanos(pauses.nextInt(5, 35)));
+    }
   }
 
   @Override

@@ -16,22 +16,19 @@ import org.openjdk.jmh.runner.options.TimeValue;
 import org.openjdk.jmh.runner.options.VerboseMode;
 
 /**
- * One contender on one workload, measured in one fresh JVM.
+ * One contender on one workload, measured in one fresh JVM or in one of its {@link Turns}.
  *
  * @param latencies in nanoseconds, and empty unless the workload gives them to {@link Latencies}
  */
 record Trial(double nanos, double bytesPerTask, Map<Percentile, Double> latencies) {
   private static final int WARM_UPS = 2;
 
-  /** In an open loop: so short that the machine stalls in only some of them. */
-  private static final int WINDOWS_PER_SECOND = 8;
-
   Trial(double nanos, double bytesPerTask) {
     this(nanos, bytesPerTask, Map.of());
   }
 
   static Trial run(Workload workload, Contender contender, int millis) throws RunnerException {
-    int windows = workload.kind() == Workload.Kind.OPEN_LOOP ? WINDOWS_PER_SECOND : 1;
+
     ChainedOptionsBuilder options =
         new OptionsBuilder()
             .include(workload.benchmarks().getName() + "." + workload.method() + "$")
@@ -46,8 +43,8 @@ record Trial(double nanos, double bytesPerTask, Map<Percentile, Double> latencie
             .warmupIterations(WARM_UPS)
             .warmupTime(
                 TimeValue.milliseconds(Math.round(millis * workload.warmUpSeconds() / WARM_UPS)))
-            .measurementIterations(workload.measuredSeconds() * windows)
-            .measurementTime(TimeValue.milliseconds(millis / windows))
+            .measurementIterations(workload.measuredSeconds())
+            .measurementTime(TimeValue.milliseconds(millis))
             .addProfiler(GCProfiler.class)
             .shouldFailOnError(true)
             .verbosity(VerboseMode.SILENT);
@@ -55,7 +52,7 @@ record Trial(double nanos, double bytesPerTask, Map<Percentile, Double> latencie
     if (subject != null) {
       options.param("subject", subject.name());
     }
-    if (subject instanceof Server || workload.kind() == Workload.Kind.OPEN_LOOP) {
+    if (subject instanceof Server) {
       options.addProfiler(Latencies.class);
     }
     RunResult result = new Runner(options.build()).runSingle();
@@ -66,7 +63,7 @@ record Trial(double nanos, double bytesPerTask, Map<Percentile, Double> latencie
           case TIME_PER_ROUND -> nanosPerRound;
           case CPU_PER_TASK -> score(result, "cpuNanos") / score(result, "rounds");
           case WAIT_PER_TASK -> score(result, "waitNanos") / score(result, "rounds");
-          case P99_WAIT -> median(result, Percentile.P99);
+          case P99_WAIT -> throw new IllegalArgumentException(workload.name() + " is run in turns");
         };
     return new Trial(
         nanos, score(result, "gc.alloc.rate.norm") / workload.batch(), latencies(result));
@@ -81,7 +78,7 @@ record Trial(double nanos, double bytesPerTask, Map<Percentile, Double> latencie
     return latencies;
   }
 
-  /** Over the windows measured, as one stall of the machine would set the tail of them all. */
+  /** Over the iterations, as one stall of the machine would set the tail of them all. */
   private static double median(RunResult result, Percentile percentile) {
     var secondary = result.getSecondaryResults().get(percentile.name());
     return secondary == null ? Double.NaN : secondary.getStatistics().getPercentile(50);

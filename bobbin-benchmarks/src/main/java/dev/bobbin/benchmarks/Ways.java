@@ -25,7 +25,6 @@ import java.util.concurrent.ThreadPoolExecutor.AbortPolicy;
 import java.util.concurrent.ThreadPoolExecutor.CallerRunsPolicy;
 import java.util.concurrent.ThreadPoolExecutor.DiscardOldestPolicy;
 import java.util.concurrent.ThreadPoolExecutor.DiscardPolicy;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** The wide catalogue: each way into a pool, at sizes that no constant was chosen for. */
@@ -155,13 +154,13 @@ final class Ways {
   private Stream<Workload> openLoops() {
     // The arrivals keep one core busy.
     int computing = Math.max(1, cores - 1);
-    return IntStream.of(50, 90)
-        .boxed()
-        .flatMap(
-            load ->
-                Stream.of(
-                    openLoop("compute-" + load, computing, 2_000, OpenLoop.computing(load)),
-                    openLoop("sleep-" + load, 16 * cores, 2_000, OpenLoop.sleeping(load))));
+    int sleeping = 16 * cores;
+    return Stream.of(
+        openLoop("compute-50", computing, OpenLoop.computing(50)),
+        openLoop("compute-90", computing, OpenLoop.computing(90)),
+        openLoop("sleep-50", sleeping, OpenLoop.sleeping(50)),
+        openLoop("sleep-90", sleeping, OpenLoop.sleeping(90)),
+        openLoop("sleep-50-disturbed", sleeping, OpenLoop.sleeping(50).disturbed()));
   }
 
   /** JDK 17's can leave a task queued beside an idle thread, and a {@link Hold} then hangs. */
@@ -186,9 +185,9 @@ final class Ways {
     return row(new Way("huge-" + name, peers, opener), Kind.HUGE, 1, cores, batch);
   }
 
-  private Workload openLoop(String name, int size, int batch, Round.Opener opener) {
-    Way way = new Way("latency-" + name, QUICK_TO_WAKE, opener, /* warmUpSeconds= */ 5);
-    return row(way, Kind.OPEN_LOOP, 1, size, batch);
+  private Workload openLoop(String name, int size, Round.Opener opener) {
+    Way way = new Way("latency-" + name, QUICK_TO_WAKE, opener);
+    return row(way, Kind.OPEN_LOOP, 1, size, 2_000);
   }
 
   private Workload row(Way way, Kind kind, int submitters, int size, int batch) {

@@ -101,7 +101,7 @@ record Workload(
     return switch (kind) {
       case CLUSTER -> 4;
       case SERVER -> 2;
-      case OPEN_LOOP -> 7;
+
       default -> 1;
     };
   }

@@ -163,6 +163,27 @@ class BenchTest {
         .doesNotContain("jboss");
   }
 
+  @Test
+  void turnsGiveEachContenderItsWaits() throws Exception {
+    Workload small =
+        new Ways(2, 0.01)
+            .all()
+            .filter(each -> each.name().endsWith("disturbed"))
+            .findAny()
+            .orElseThrow();
+    Standing standing = new Standing(small);
+
+    Turns.take(standing, small.contenders(), 2);
+
+    assertThat(small.contenders())
+        .hasSize(4)
+        .allSatisfy(
+            each ->
+                assertThat(standing.nanos(each))
+                    .isPositive()
+                    .isEqualTo(standing.nanos(each, Percentile.P99)));
+  }
+
   private static Trial waits(double p50, double p99, double p999) {
     return new Trial(
         p99, 0, Map.of(Percentile.P50, p50, Percentile.P99, p99, Percentile.P99_9, p999));
