@@ -51,6 +51,7 @@ final class Client {
 
   <R> Optional<ClusterTask<R>> find(TaskType<?, R> type, String id) {
     Watch watch = watchlist.open(id);
+    int opens = watch.opens.get();
     String answer = Store.UNKNOWN;
     try {
       answer = store().look(List.of(id)).get(0);
@@ -63,12 +64,13 @@ final class Client {
       return Optional.empty();
     }
     watch.stored = true;
-    watchlist.settle(watch, answer);
+    watchlist.settle(watch, answer, opens);
     return Optional.of(new ClusterTask<>(this, type, watch));
   }
 
   void cancel(Watch watch) {
-    watchlist.settle(watch, store().cancel(watch.id, CANCELLED));
+    int opens = watch.opens.get();
+    watchlist.settle(watch, store().cancel(watch.id, CANCELLED), opens);
   }
 
   boolean cancel(String id) {
@@ -133,9 +135,9 @@ final class Client {
       return Format.task(type, settings.keepResults(), argument);
     } catch (JsonProcessingException unwritable) {
       throw new IllegalArgumentException(
-          "The argument of \""
-              + type
-              + "\" cannot be written as JSON: "
+          "The argument of "
+              + Format.quote(type)
+              + " cannot be written as JSON: "
               + unwritable.getOriginalMessage(),
           unwritable);
     }

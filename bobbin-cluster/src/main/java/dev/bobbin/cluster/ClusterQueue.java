@@ -145,6 +145,6 @@ public final class ClusterQueue implements AutoCloseable {
 
   @Override
   public String toString() {
-    return "ClusterQueue \"" + name() + "\"";
+    return "ClusterQueue " + Format.quote(name());
   }
 }

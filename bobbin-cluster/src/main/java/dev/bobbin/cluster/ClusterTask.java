@@ -91,7 +91,7 @@ public final class ClusterTask<R extends @Nullable Object> implements Future<R> 
 
   private R resultOf(Outcome outcome) throws ExecutionException {
     if (outcome.isCancelled()) {
-      throw new CancellationException("Task \"" + id() + "\" was cancelled");
+      throw new CancellationException("Task " + Format.quote(id()) + " was cancelled");
     }
     if (outcome.failure() != null) {
       throw failure(outcome.reason(), outcome.text());
@@ -115,7 +115,7 @@ public final class ClusterTask<R extends @Nullable Object> implements Future<R> 
 
   @Override
   public String toString() {
-    return type + " \"" + id() + "\"" + (isDone() ? " (done)" : "");
+    return type + " " + Format.quote(id()) + (isDone() ? " (done)" : "");
   }
 
   /** Whoever waits for it also completes it, as every callback thread may be such a waiter. */

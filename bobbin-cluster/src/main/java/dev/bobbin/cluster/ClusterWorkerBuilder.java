@@ -25,7 +25,8 @@ public final class ClusterWorkerBuilder {
     var registered =
         new Handlers.Registered<A, R>(type, requireNonNull(handler, "handler is null"));
     if (handlers.putIfAbsent(type.name(), registered) != null) {
-      throw new IllegalArgumentException("handle: type \"" + type + "\" already has a handler");
+      throw new IllegalArgumentException(
+          "handle: type " + Format.quote(type) + " already has a handler");
     }
     return this;
   }

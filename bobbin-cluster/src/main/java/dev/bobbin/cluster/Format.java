@@ -14,6 +14,7 @@ import com.fasterxml.jackson.databind.cfg.MapperConfig;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.jsontype.PolymorphicTypeValidator;
 import com.fasterxml.jackson.databind.module.SimpleModule;
+import com.fasterxml.jackson.databind.node.TextNode;
 import com.fasterxml.jackson.datatype.jdk8.Jdk8Module;
 import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
 import dev.bobbin.cluster.TaskFailedException.Reason;
@@ -105,6 +106,11 @@ final class Format {
     } catch (JsonProcessingException malformed) {
       return Outcome.failed(Reason.BAD_RESULT, malformed.getOriginalMessage());
     }
+  }
+
+  /** Quotes a user's text so that it cannot end the line or the quotation it stands in. */
+  static String quote(Object text) {
+    return TextNode.valueOf(text.toString()).toString();
   }
 
   static String hasOtherVersion(int version) {

@@ -70,9 +70,9 @@ final class Handlers {
     Registered<?, ?> registered = byType.get(type);
     if (registered == null) {
       String why =
-          "the worker has no handler for \""
-              + type
-              + "\", only for "
+          "the worker has no handler for "
+              + Format.quote(type)
+              + ", only for "
               + new TreeSet<>(byType.keySet());
       return failure(delivery, Reason.UNKNOWN_TYPE, why, null);
     }
@@ -112,7 +112,7 @@ final class Handlers {
   /** Also logs it, as nobody may be waiting for the task. */
   private String failure(Delivery delivery, Reason reason, String why, @Nullable Throwable thrown) {
     String failure = Format.failure(reason.name(), why);
-    String line = "has no result for task \"" + delivery.id() + "\": " + failure;
+    String line = "has no result for task " + Format.quote(delivery.id()) + ": " + failure;
     QueueSettings.LOG.log(WARNING, settings.say(line), thrown);
     return failure;
   }

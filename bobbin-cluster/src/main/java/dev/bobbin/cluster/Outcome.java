@@ -21,6 +21,11 @@ record Outcome(@Nullable String failure, String text) {
     return CANCELLED.equals(failure);
   }
 
+  /** Whether a retry, or a new submission of the same id, can give the task another. */
+  boolean canBeUndone() {
+    return Reason.SET_ASIDE.name().equals(failure) || Reason.LOST.name().equals(failure);
+  }
+
   /** A reason from a later release counts as the most general one. */
   Reason reason() {
     return Stream.of(Reason.values())

@@ -9,6 +9,6 @@ record QueueSettings(
 
   /** Makes a sentence about this queue. */
   String say(String predicate) {
-    return "Queue \"" + name + "\" " + predicate;
+    return "Queue " + Format.quote(name) + " " + predicate;
   }
 }

@@ -186,7 +186,7 @@ final class Slots {
 
     @Override
     public String toString() {
-      return "task \"" + delivery.id() + "\"";
+      return "task " + Format.quote(delivery.id());
     }
   }
 }

@@ -26,7 +26,7 @@ public final class TaskFailedException extends RuntimeException {
   private final Reason reason;
 
   TaskFailedException(String taskId, Reason reason, String detail) {
-    super("Task \"" + taskId + "\" has no result (" + reason + "): " + detail);
+    super("Task " + Format.quote(taskId) + " has no result (" + reason + "): " + detail);
     this.taskId = taskId;
     this.reason = reason;
   }

@@ -45,7 +45,10 @@ final class Watchlist {
     /** Until then, that the server does not know the task does not mean that it is lost. */
     volatile boolean stored;
 
-    private final AtomicInteger holders = new AtomicInteger();
+    /** How often it was ever opened. Read this before asking the store, for {@link #settle}. */
+    final AtomicInteger opens = new AtomicInteger();
+
+    private final AtomicInteger abandons = new AtomicInteger();
 
     private Watch(String id) {
       this.id = id;
@@ -69,7 +72,7 @@ final class Watchlist {
             id,
             (key, known) -> {
               Watch watch = known == null ? new Watch(id) : known;
-              watch.holders.incrementAndGet();
+              watch.opens.incrementAndGet();
               return watch;
             });
     // Pairs with close(), which may have passed this watch by.
@@ -84,15 +87,31 @@ final class Watchlist {
   void abandon(Watch watch) {
     watches.computeIfPresent(
         watch.id,
-        (id, known) -> known.equals(watch) && watch.holders.decrementAndGet() == 0 ? null : known);
+        (id, known) ->
+            known.equals(watch) && watch.abandons.incrementAndGet() == watch.opens.get()
+                ? null
+                : known);
   }
 
-  /** Ends a watch if the store's answer says so, and returns whether it did. */
-  boolean settle(Watch watch, String answer) {
+  /**
+   * Ends a watch if the store's answer says so, and returns whether it did.
+   *
+   * @param opens the watch's, from before the store was asked
+   */
+  boolean settle(Watch watch, String answer, int opens) {
     if (answer.equals(Store.WAITING)) {
       return false;
     }
-    end(watch, answer.equals(Store.UNKNOWN) ? LOST : Format.outcome(answer));
+    Outcome outcome = answer.equals(Store.UNKNOWN) ? LOST : Format.outcome(answer);
+    // Whoever came since may have queued the task again, and asks for itself.
+    if (outcome.canBeUndone()
+        && watch.equals(
+            watches.computeIfPresent(
+                watch.id,
+                (id, known) -> known.equals(watch) && watch.opens.get() == opens ? null : known))) {
+      return false;
+    }
+    end(watch, outcome);
     return true;
   }
 
@@ -134,7 +153,7 @@ final class Watchlist {
               if (watch != null && outcome.equals(Store.LOOK)) {
                 toLookUp.add(watch);
               } else if (watch != null) {
-                settle(watch, outcome);
+                settle(watch, outcome, watch.opens.get());
               }
             });
     lookUp(toLookUp);
@@ -164,9 +183,12 @@ final class Watchlist {
     int next = 0;
     while (next < batch.size()) {
       List<Watch> part = batch.subList(next, Math.min(batch.size(), next + IDS_PER_LOOK));
-      for (String answer : store.look(part.stream().map(watch -> watch.id).toList())) {
-        ended += settle(batch.get(next++), answer) ? 1 : 0;
+      int[] opens = part.stream().mapToInt(watch -> watch.opens.get()).toArray();
+      List<String> answers = store.look(part.stream().map(watch -> watch.id).toList());
+      for (int i = 0; i < answers.size(); i++) {
+        ended += settle(part.get(i), answers.get(i), opens[i]) ? 1 : 0;
       }
+      next += answers.size();
     }
     return ended;
   }

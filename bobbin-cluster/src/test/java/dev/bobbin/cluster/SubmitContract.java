@@ -67,6 +67,18 @@ abstract class SubmitContract extends Fixture {
   }
 
   @Test
+  void idCannotBeginALineOfTheLog() {
+    ClusterQueue queue = open(builder());
+    worker(queue).start();
+    TaskType<String, String> unknown = TaskType.of("new\nFORGED", String.class, String.class);
+
+    ClusterTask<String> task = queue.task(unknown, "").id("id\nFORGED").submit();
+
+    assertThat(failure(task, Reason.UNKNOWN_TYPE).getMessage().lines()).hasSize(1);
+    assertThat(log.toString()).contains("id\\nFORGED").doesNotContain("\nFORGED");
+  }
+
+  @Test
   void namesAndIdsAreJustText() throws Exception {
     String text = "{a} \"b\"\r\n%s: é😀";
     var type = TaskType.of(text, String.class, String.class);
