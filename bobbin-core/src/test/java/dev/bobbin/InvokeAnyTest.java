@@ -8,6 +8,7 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executors;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -66,10 +67,25 @@ class InvokeAnyTest extends PoolFixture {
         new ThreadPool(1, 1, 1, SECONDS, new LinkedBlockingQueue<>(), factory) {
           @Override
           protected <T> RunnableFuture<T> newTaskFor(Callable<T> body) {
-            return new FutureTask<>(body);
+            return new FutureTask<>(body) {
+              @Override
+              public T get() throws InterruptedException, ExecutionException {
+                if (Thread.interrupted()) {
+                  throw new InterruptedException("even though it may be done");
+                }
+                return super.get();
+              }
+            };
           }
         };
 
-    assertThat(audited(pool).invokeAny(List.of(failing, () -> "won"))).isEqualTo("won");
+    Callable<Object> interruptedAndFailing =
+        () -> {
+          Thread.currentThread().interrupt();
+          throw failure;
+        };
+
+    assertThat(audited(pool).invokeAny(List.of(interruptedAndFailing, () -> "won")))
+        .isEqualTo("won");
   }
 }

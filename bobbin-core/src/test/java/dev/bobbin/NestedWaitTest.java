@@ -160,11 +160,12 @@ class NestedWaitTest extends PoolFixture {
   }
 
   @Test
-  void cancelledTaskOfAHelpingPoolFreesItsPlace() {
+  void taskOfAHelpingPoolFreesItsPlaceWhenCancelledOrRunByHand() {
     ThreadPool pool = pool(helping().threads(1).queueCapacity(1));
     occupy(pool, 1);
 
     pool.submit(NOTHING).cancel(false);
+    ((Runnable) pool.submit(NOTHING)).run();
 
     assertThat(fill(pool)).isOne();
   }

@@ -36,12 +36,12 @@ final class KeyedCourse extends Course {
 
   @Override
   long append(long places) {
+    long mostWaiting = engine.moves.placesToWait(places);
     // Once it is appended, it must get into its line.
     Headroom.toLink();
     boolean mayStart = turn.findLine();
     // A stalled thread may still know its turn from last time, which therefore never opens again.
     boolean aside = !mayStart && age > 0;
-    long mostWaiting = engine.moves.placesToWait(places);
     long appended = -1;
     try {
       if (mayStart || engine.notReady.isBelow(mostWaiting)) {

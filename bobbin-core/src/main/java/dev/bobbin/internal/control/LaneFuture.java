@@ -42,6 +42,8 @@ public class LaneFuture<T extends @Nullable Object> extends TaskFuture<T> implem
 
   @Override
   public final void run() {
+    // A worker has emptied the slot already. Anyone else who calls this has not.
+    takeFromPlace();
     try {
       super.run();
     } finally {
@@ -83,11 +85,18 @@ public class LaneFuture<T extends @Nullable Object> extends TaskFuture<T> implem
 
   @Override
   public final boolean takeOut(Place found) {
-    return controls.engine.moves.removeAt(found);
+    return forgetPlaceIf(controls.engine.moves.removeAt(found));
   }
 
   @Override
   public final boolean withdraw() {
-    return controls.engine.moves.withdraw(this, lane);
+    return forgetPlaceIf(controls.engine.moves.withdraw(this, lane));
+  }
+
+  private boolean forgetPlaceIf(boolean removed) {
+    if (removed) {
+      forgetPlace();
+    }
+    return removed;
   }
 }

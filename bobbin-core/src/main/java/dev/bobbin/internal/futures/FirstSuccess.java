@@ -27,6 +27,7 @@ public final class FirstSuccess<T extends @Nullable Object> extends Awaitable {
   private final AtomicInteger hopes = new AtomicInteger(1);
 
   private final AtomicReference<@Nullable Future<T>> winner = new AtomicReference<>();
+  private volatile @Nullable Throwable lastFailure;
 
   /** The maker gives a body its future. */
   public FirstSuccess(
@@ -66,15 +67,13 @@ public final class FirstSuccess<T extends @Nullable Object> extends Awaitable {
   private void enterUntilWon(Iterator<? extends Callable<T>> bodies) {
     long start = System.nanoTime();
     enter(bodies.next());
-    // Where answers have come within microseconds, more candidates are waste ({@code
-    // way-invoke-any}).
-    if (!scope.spinner.spinUntil(Awaitable::isDone, this)) {
-      while (bodies.hasNext() && !isDone()) {
-        enter(bodies.next());
-      }
-      if (isDone()) {
-        scope.spinner.parkedFor(System.nanoTime() - start);
-      }
+    // Where answers come within microseconds, more candidates are waste ({@code way-invoke-any}).
+    boolean quick = scope.spinner.spinUntil(race -> race.hopes.get() == 1, this);
+    while (bodies.hasNext() && !isDone()) {
+      enter(bodies.next());
+    }
+    if (!quick && isDone()) {
+      scope.spinner.parkedFor(System.nanoTime() - start);
     }
   }
 
@@ -93,8 +92,15 @@ public final class FirstSuccess<T extends @Nullable Object> extends Awaitable {
     try {
       // Its carrier may have been dropped.
       candidate.cancel(false);
-      if (winner.get() == null && hasSucceeded(candidate)) {
+      if (winner.get() != null || candidate.isCancelled()) {
+        return;
+      }
+      // This reads a failure, so it is not logged: to expect some is the point of the call.
+      Throwable failure = Futures.failureOf(candidate);
+      if (failure == null) {
         winner.compareAndSet(null, candidate);
+      } else {
+        lastFailure = failure;
       }
     } finally {
       hopes.decrementAndGet();
@@ -104,25 +110,11 @@ public final class FirstSuccess<T extends @Nullable Object> extends Awaitable {
     }
   }
 
-  private static boolean hasSucceeded(Future<?> ended) {
-    return ended instanceof TaskFuture<?> own
-        ? own.hasSucceeded()
-        : !ended.isCancelled() && Futures.failureOf(ended) == null;
-  }
-
-  /** Reads the failures so far, which are not logged: to expect some is the point of the call. */
   private T outcome() throws InterruptedException, ExecutionException {
     Future<T> won = winner.get();
-    Throwable failure = null;
-    for (Future<T> candidate : entered) {
-      if (candidate.isDone() && !candidate.isCancelled()) {
-        Throwable thrown = Futures.failureOf(candidate);
-        failure = thrown == null ? failure : thrown;
-      }
-    }
     if (won != null) {
       return won.get();
     }
-    throw new ExecutionException(failure == null ? TaskFuture.cancellation() : failure);
+    throw new ExecutionException(lastFailure == null ? TaskFuture.cancellation() : lastFailure);
   }
 }

@@ -59,13 +59,26 @@ public final class Futures {
   }
 
   static @Nullable Throwable failureOf(Future<?> done) {
+    boolean interrupted = false;
     try {
-      done.get();
-      return null;
+      while (true) {
+        try {
+          done.get();
+          return null;
+        } catch (InterruptedException interrupt) {
+          // Some futures heed an interrupt even when they are done.
+          interrupted = true;
+          Thread.interrupted();
+        }
+      }
     } catch (ExecutionException failed) {
       return failed.getCause();
-    } catch (CancellationException | InterruptedException noFailure) {
+    } catch (CancellationException noFailure) {
       return null;
+    } finally {
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
     }
   }
 

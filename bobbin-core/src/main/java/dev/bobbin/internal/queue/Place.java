@@ -21,7 +21,7 @@ public final class Place {
     // Read once, as the task's runner may clear them meanwhile.
     TaskQueue in = queue;
     Chunk at = chunk;
-    return in != null && at != null && in.remove(at, slot, task);
+    return in != null && at != null && at.get(slot) == task && in.remove(at, slot, task);
   }
 
   /** Whether the task is still there. */

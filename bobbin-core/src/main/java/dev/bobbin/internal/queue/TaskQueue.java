@@ -274,13 +274,13 @@ public final class TaskQueue {
   private @Nullable Object first(long from, long until, @Nullable Bookmark bookmark) {
     while (true) {
       Chunk chunk = head;
-      int start = chunk.clamp(Math.max(from, headHint.get()) - chunk.base);
-      for (int slot = start; slot < chunk.size(); slot++) {
+      long hint = headHint.get();
+      for (int slot = chunk.clamp(Math.max(from, hint) - chunk.base); slot < chunk.size(); slot++) {
         Object content = chunk.base + slot < until ? chunk.get(slot) : null;
         if (Mark.isSpent(content)) {
           continue;
         }
-        if (slot - start >= HEAD_HINT_STRIDE) {
+        if (chunk.base + slot - hint > HEAD_HINT_STRIDE) {
           headHint.setOpaque(chunk.base + slot);
         }
         if (content == null || content == Mark.CLOSED) {

@@ -42,6 +42,18 @@ class TaskQueueTest {
     }
   }
 
+  @Test
+  void queueThatOnlyHadReservationsDoesNotSeemLong() {
+    TaskQueue queue = new TaskQueue(512);
+    Bookmark bookmark = new Bookmark(task -> true);
+
+    for (int i = 0; i < 1_000; i++) {
+      queue.reserve(Long.MAX_VALUE);
+      assertThat(queue.poll(bookmark)).isNull();
+      assertThat(queue.seemsLong()).isFalse();
+    }
+  }
+
   /** Does each operation on a queue and on a list, and compares. */
   private static final class Model {
     private final TaskQueue queue;
