@@ -35,9 +35,14 @@ public class LaneFuture<T extends @Nullable Object> extends TaskFuture<T> implem
     return taken;
   }
 
-  /** For whoever has just taken it. */
-  final long queuedAt() {
-    return place == null ? 0 : place.stamp();
+  /**
+   * For whoever has just taken it: returns when it was queued. This spares {@link #run} a look at a
+   * cache line that workers share ({@code control-nested}).
+   */
+  final long leavePlace() {
+    long queuedAt = place == null ? 0 : place.stamp();
+    forgetPlace();
+    return queuedAt;
   }
 
   @Override

@@ -88,7 +88,7 @@ public final class NestedWaits implements FutureScope.WorkerWaits {
     long queuedAt = Watcher.UNKNOWN;
     if (future instanceof LaneFuture<?> task) {
       taken = task.takeFromPlace() ? task : null;
-      queuedAt = taken == null ? queuedAt : task.queuedAt();
+      queuedAt = taken == null ? queuedAt : task.leavePlace();
     } else if (future instanceof ControlledFuture<?> task) {
       Course first = task.course.awaited();
       taken = first.takeToHelp() ? first.future() : null;
