@@ -40,6 +40,13 @@ final class Standing {
     return median(contender, trial -> trial.latencies().getOrDefault(percentile, Double.NaN));
   }
 
+  /** Returns the first and third quartiles of the costs. */
+  List<Double> middleHalf(Contender contender) {
+    double[] sorted = sorted(contender, Trial::nanos);
+    int quarter = sorted.length / 4;
+    return List.of(sorted[quarter], sorted[sorted.length - 1 - quarter]);
+  }
+
   Optional<Contender> bestPeer() {
     return trials.keySet().stream()
         .filter(workload::ranks)
@@ -51,9 +58,15 @@ final class Standing {
     return bestPeer().map(this::nanos).orElse(Double.NaN) / nanos(Contender.BOBBIN);
   }
 
+  private double[] sorted(Contender contender, ToDoubleFunction<Trial> figure) {
+    return trials.getOrDefault(contender, List.of()).stream()
+        .mapToDouble(figure)
+        .sorted()
+        .toArray();
+  }
+
   private double median(Contender contender, ToDoubleFunction<Trial> figure) {
-    double[] sorted =
-        trials.getOrDefault(contender, List.of()).stream().mapToDouble(figure).sorted().toArray();
+    double[] sorted = sorted(contender, figure);
     int count = sorted.length;
     return count == 0 ? Double.NaN : (sorted[(count - 1) / 2] + sorted[count / 2]) / 2;
   }

@@ -86,10 +86,12 @@ final class Tables {
 
   static String latencies(List<Standing> standings) {
     List<List<String>> rows = new ArrayList<>();
-    rows.add(List.of("Workload", "Pool", "p50 µs", "p99 µs", "p99.9 µs"));
+    rows.add(
+        List.of("Workload", "Pool", "p50 µs", "p99 µs", "p99.9 µs", "p99 in half of the turns"));
     for (Standing standing : standings) {
       if (standing.workload.kind() == Workload.Kind.OPEN_LOOP) {
         Stream.concat(Stream.of(Contender.BOBBIN), standing.bestPeer().stream())
+            .filter(standing::has)
             .forEach(each -> rows.add(row(standing.workload.name(), percentiles(standing, each))));
       }
     }
@@ -97,11 +99,13 @@ final class Tables {
   }
 
   private static List<String> percentiles(Standing standing, Contender contender) {
-    return row(
-        contender.label,
-        Arrays.stream(Percentile.values())
-            .map(each -> figure(standing.nanos(contender, each) / 1e3))
-            .toList());
+    List<String> cells = new ArrayList<>();
+    for (Percentile each : Percentile.values()) {
+      cells.add(figure(standing.nanos(contender, each) / 1e3));
+    }
+    List<Double> spread = standing.middleHalf(contender);
+    cells.add(figure(spread.get(0) / 1e3) + " to " + figure(spread.get(1) / 1e3));
+    return row(contender.label, cells);
   }
 
   static String ratio(double ratio) {

@@ -155,10 +155,13 @@ class BenchTest {
   void openLoopIsRankedByItsP99AndShownInMicroseconds() {
     Standing standing = new Standing(workload("latency-sleep-90"));
     standing.add(Contender.BOBBIN, waits(1_000, 20_000, 90_000));
+    for (double p99 : List.of(5_000.0, 10_000.0, 30_000.0, 900_000.0)) {
+      standing.add(Contender.BOBBIN, waits(1_000, p99, 90_000));
+    }
     standing.add(Contender.JBOSS, waits(500, 80_000, 85_000));
     standing.add(Contender.FORK_JOIN, waits(3_000, 40_000, 99_000));
     assertThat(Tables.latencies(List.of(standing)))
-        .containsPattern("Bobbin \\| +1\\.0 \\| +20\\.0 \\| +90\\.0")
+        .containsPattern("Bobbin \\| +1\\.0 \\| +20\\.0 \\| +90\\.0 \\| +10\\.0 to 30\\.0")
         .containsPattern("ForkJoinPool \\| +3\\.0 \\| +40\\.0 \\| +99\\.0")
         .doesNotContain("jboss");
   }

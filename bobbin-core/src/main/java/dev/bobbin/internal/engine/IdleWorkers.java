@@ -42,6 +42,10 @@ final class IdleWorkers {
     return (int) (now / SEARCHER + now % SEARCHER);
   }
 
+  boolean hasSleepers() {
+    return (int) counts.get() != 0;
+  }
+
   boolean hasSeveralSearchers() {
     return counts.get() >= 2 * SEARCHER;
   }

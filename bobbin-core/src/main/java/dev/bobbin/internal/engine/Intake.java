@@ -16,6 +16,7 @@ public final class Intake {
   private final Ledger ledger;
   private final IdleWorkers idle;
   private final Turnstile turnstile;
+  private final Lookout lookout;
 
   Intake(OwnQueueEngine engine) {
     this.engine = engine;
@@ -25,6 +26,7 @@ public final class Intake {
     this.ledger = engine.ledger;
     this.idle = engine.idle;
     this.turnstile = engine.turnstile;
+    this.lookout = new Lookout(tasks, ledger);
   }
 
   /** See {@link Engine#offer(Runnable)}. */
@@ -61,9 +63,7 @@ public final class Intake {
     // 2. Pairs with the recheck in OwnQueueFeed.sleep(). Read before the append, this could leave
     // a worker asleep beside the task.
     try {
-      if (needsWaking()) {
-        wake(hasHeadroom);
-      }
+      wakeIfNeeded(appended, hasHeadroom);
     } catch (StackOverflowError overflow) {
       // A worker lay down during this call. To take the task back needs as much stack as to wake.
     }
@@ -139,11 +139,27 @@ public final class Intake {
     return idle.needsWaking() && !lanes.isPaused();
   }
 
-  private void wake(boolean hasHeadroom) {
+  private void wakeIfNeeded(long appended, boolean hasHeadroom) {
+    if (needsWaking()) {
+      wake(appended, hasHeadroom);
+    } else if (lookout.isDue(appended) && idle.hasSleepers()) {
+      relieveStalledSearcher(appended);
+    }
+  }
+
+  private void wake(long appended, boolean hasHeadroom) {
     if (!hasHeadroom) {
       Headroom.toWake();
     }
-    idle.wakeOne(0);
+    idle.wakeOne(/* searchersAllowed= */ 0);
+    lookout.sample(appended);
+  }
+
+  private void relieveStalledSearcher(long appended) {
+    if (lookout.findsSearchStalled(appended) && !lanes.isPaused()) {
+      Headroom.toWake();
+      idle.wakeOne(/* searchersAllowed= */ Integer.MAX_VALUE);
+    }
   }
 
   /** Takes the number of tasks ever appended, up to the caller's. */
