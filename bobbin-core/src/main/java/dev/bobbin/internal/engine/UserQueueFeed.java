@@ -24,6 +24,9 @@ final class UserQueueFeed implements Feed {
   private static final int WAITING = 1;
   private static final int BEING_ROUSED = 2;
 
+  /** After fewer in a row a worker sleeps at once, so a trickle costs no more CPU. */
+  private static final int BURST_TASKS = 8;
+
   /** By exact class, as a subclass may count on being asked by {@code take}. */
   private static final Set<Class<?>> PLAIN_QUEUES =
       Set.of(
@@ -39,6 +42,7 @@ final class UserQueueFeed implements Feed {
   private final boolean pollsLikeItTakes;
   private final AtomicInteger activity = new AtomicInteger(BUSY);
   private final AtomicLong completed = new AtomicLong();
+  private long completedWhenLastEmpty;
 
   /** Published by the first write of {@link #WAITING}. */
   private @Nullable Thread thread;
@@ -64,13 +68,27 @@ final class UserQueueFeed implements Feed {
       thread = Thread.currentThread();
       engine.enlist(this);
     }
-    if (pollsLikeItTakes && !crew.isShutdown() && !crew.isOverstaffed()) {
-      // A worker that need not wait saves the two fences below ({@code way-queue}).
-      Runnable task = queue.poll();
-      if (task != null) {
-        return task;
-      }
+    Runnable task = poll();
+    if (task == null && pollsLikeItTakes && endsBurst()) {
+      // The submitter may be waiting for this very core. A sleeper would cost it a wake.
+      Thread.yield();
+      task = poll();
     }
+    return task != null ? task : awaitRousably();
+  }
+
+  /** A worker that need not wait saves the two fences of a wait ({@code way-queue}). */
+  private @Nullable Runnable poll() {
+    return pollsLikeItTakes && !crew.isShutdown() && !crew.isOverstaffed() ? queue.poll() : null;
+  }
+
+  private boolean endsBurst() {
+    long inARow = completed() - completedWhenLastEmpty;
+    completedWhenLastEmpty += inARow;
+    return inARow >= BURST_TASKS;
+  }
+
+  private @Nullable Runnable awaitRousably() {
     // Pairs with rouse(), which follows each change of state or limits. Set after reading those,
     // this worker could miss both the change and the interrupt.
     activity.set(WAITING);
