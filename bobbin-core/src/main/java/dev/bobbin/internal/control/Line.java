@@ -9,11 +9,10 @@ import org.jspecify.annotations.Nullable;
  * have ended, and passed the key on without that lock: see {@link Turn}.
  */
 final class Line {
+  final Object key;
   final int hash;
   boolean halted;
   @Nullable Line nextInBucket;
-
-  private final Object key;
 
   private @Nullable Turn first;
   private @Nullable Turn last;

@@ -12,10 +12,14 @@ import org.jspecify.annotations.Nullable;
 final class LineTable {
   private static final int FEWEST_BUCKETS = 8;
 
+  /** With good hash codes, about one bucket in a hundred thousand has this many lines. */
+  private static final int CROWD = 8;
+
   final Keys keys;
 
   private @Nullable Line[] buckets = new Line[FEWEST_BUCKETS];
   private int size;
+  private @Nullable CollidedLines collided;
 
   LineTable(Keys keys) {
     this.keys = keys;
@@ -26,22 +30,41 @@ final class LineTable {
     while (line != null && !line.isFor(key, hash)) {
       line = line.nextInBucket;
     }
-    return line;
+    return line == null && collided != null ? collided.find(key) : line;
   }
 
   Line findOrAdd(Object key, int hash) {
     Line line = find(key, hash);
     if (line == null) {
-      if (size == buckets.length) {
-        rehash(4 * size);
-      }
       line = new Line(key, hash);
-      int bucket = hash & (buckets.length - 1);
+      add(line);
+    }
+    return line;
+  }
+
+  private void add(Line line) {
+    if (size == buckets.length) {
+      rehash(4 * size);
+    }
+    int bucket = line.hash & (buckets.length - 1);
+    if (isCrowded(buckets[bucket]) && CollidedLines.canSort(line.key)) {
+      if (collided == null) {
+        collided = new CollidedLines();
+      }
+      collided.add(line);
+    } else {
       line.nextInBucket = buckets[bucket];
       buckets[bucket] = line;
       size++;
     }
-    return line;
+  }
+
+  private static boolean isCrowded(@Nullable Line first) {
+    int lines = 0;
+    for (Line each = first; each != null && lines < CROWD; each = each.nextInBucket) {
+      lines++;
+    }
+    return lines == CROWD;
   }
 
   /** Takes a line that is here. */
@@ -49,7 +72,9 @@ final class LineTable {
     if (!line.isEmpty() || line.halted) {
       return;
     }
-    unlink(line);
+    if (!unlink(line) && collided != null && !collided.remove(line)) {
+      collided = null;
+    }
     if (buckets.length > FEWEST_BUCKETS && size < buckets.length / 16) {
       try {
         rehash(buckets.length / 4);
@@ -59,10 +84,14 @@ final class LineTable {
     }
   }
 
-  private void unlink(Line line) {
+  /** Returns false if the line is in no bucket. */
+  private boolean unlink(Line line) {
     int bucket = line.hash & (buckets.length - 1);
     Line before = null;
-    for (Line each = buckets[bucket]; each != null && each != line; each = each.nextInBucket) {
+    for (Line each = buckets[bucket]; each != line; each = each.nextInBucket) {
+      if (each == null) {
+        return false;
+      }
       before = each;
     }
     if (before == null) {
@@ -72,6 +101,7 @@ final class LineTable {
     }
     line.nextInBucket = null;
     size--;
+    return true;
   }
 
   /** It makes no call, so a full stack cannot stop it half way. */

@@ -4,8 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.bobbin.internal.support.Reporter;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Random;
+import java.util.UUID;
+import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -16,20 +20,42 @@ class LineTableTest {
   @ValueSource(ints = {1, 7, KEYS})
   void agreesWithAMapAsItGrowsAndShrinks(int hashes) {
     LineTable table = new LineTable(new Keys(new Reporter("test")));
-    Map<Integer, Line> expected = new HashMap<>();
+    Map<Object, Line> expected = new HashMap<>();
     Random random = new Random(hashes);
 
     for (double shareOfAdds : new double[] {0.9, 0.01, 0.5, 0}) {
       for (int step = 0; step < 8 * KEYS; step++) {
-        int key = random.nextInt(KEYS);
-        assertThat(table.find(key, key % hashes)).isSameAs(expected.get(key));
+        int number = random.nextInt(KEYS);
+        Object key = keyOfAnyKind(number);
+        assertThat(table.find(key, number % hashes)).isSameAs(expected.get(key));
         if (random.nextDouble() < shareOfAdds) {
-          Line line = table.findOrAdd(key, key % hashes);
+          Line line = table.findOrAdd(key, number % hashes);
           assertThat(expected.computeIfAbsent(key, added -> line)).isSameAs(line);
         } else if (expected.containsKey(key)) {
           table.forgetIfIdle(expected.remove(key));
         }
       }
     }
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {0, 1, 2})
+  void sortableKeysWithOneHashCodeFormNoLongChain(int kind) {
+    LineTable table = new LineTable(new Keys(new Reporter("test")));
+    for (int i = 0; i < KEYS; i++) {
+      Line line = table.findOrAdd(keyOfAnyKind(4 * i + kind), 0);
+
+      assertThat(Stream.iterate(line, Objects::nonNull, each -> each.nextInBucket))
+          .hasSizeLessThanOrEqualTo(8);
+    }
+  }
+
+  private static Object keyOfAnyKind(int number) {
+    return switch (number % 4) {
+      case 0 -> "key " + number;
+      case 1 -> Long.valueOf(number);
+      case 2 -> new UUID(0, number);
+      default -> List.of(number);
+    };
   }
 }
