@@ -23,7 +23,7 @@ public final class ShutdownRaces {
 
   /** A worker heads for the empty queue as the pool shuts down. */
   @JCStressTest
-  @Claims("UserQueueFeed.next")
+  @Claims("UserQueueFeed.awaitRousably")
   @Outcome(id = "true", expect = ACCEPTABLE, desc = "The worker left")
   @Outcome(expect = FORBIDDEN, desc = "The worker missed both the state and the interrupt")
   @State
