@@ -152,14 +152,22 @@ public final class Intake {
       Headroom.toWake();
     }
     idle.wakeOne(/* searchersAllowed= */ 0);
-    lookout.sample(appended);
+    if (appended != Routed.NEEDS_NO_THREAD) {
+      lookout.sample(appended);
+    }
   }
 
   private void relieveStalledSearcher(long appended) {
-    if (lookout.findsSearchStalled(appended) && !lanes.isPaused()) {
-      Headroom.toWake();
-      idle.wakeOne(/* searchersAllowed= */ Integer.MAX_VALUE);
+    try {
+      if (!lookout.findsSearchStalled(appended) || lanes.isPaused()) {
+        return;
+      }
+    } catch (OutOfMemoryError heapFull) {
+      // The first look links code, which allocates. The task is in, and the searcher will find it.
+      return;
     }
+    Headroom.toWake();
+    idle.wakeOne(/* searchersAllowed= */ Integer.MAX_VALUE);
   }
 
   /** Takes the number of tasks ever appended, up to the caller's. */
