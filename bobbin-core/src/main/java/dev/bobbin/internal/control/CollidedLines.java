@@ -31,7 +31,7 @@ final class CollidedLines {
     try {
       lines.remove(line.key);
       return !lines.isEmpty();
-    } catch (OutOfMemoryError heapFull) {
+    } catch (OutOfMemoryError | StackOverflowError exhausted) {
       // An idle line does no harm, and the caller has a key to pass on.
       return true;
     }

@@ -17,7 +17,12 @@ final class Eviction {
       // The workers may have emptied the queue meanwhile.
       return engine.offer(task);
     }
-    Headroom.toWake();
+    if (engine.lanes.hasSides()) {
+      // The victim may have a timer to cancel and a key to pass on.
+      Headroom.toStart();
+    } else {
+      Headroom.toWake();
+    }
     // In, then out. The other way round, a rival could take the place or find nothing to evict.
     if (!engine.intake.admit(task, OwnQueueEngine.NO_BOUND)) {
       return false;

@@ -20,12 +20,12 @@ public final class Headroom {
     prove(LEVELS_TO_LINK);
   }
 
-  /** Enough to wake a thread, wait for a lock, or remove a task and cancel it. */
+  /** Enough to wake a thread, wait for a lock, or remove a plain task and cancel it. */
   public static void toWake() {
     prove(LEVELS_TO_WAKE);
   }
 
-  /** Enough to start a thread or hand timers over, and to clear up if that fails. */
+  /** Enough to start a thread, hand timers over or evict any task, and to clear up after. */
   public static void toStart() {
     prove(LEVELS_TO_START);
   }

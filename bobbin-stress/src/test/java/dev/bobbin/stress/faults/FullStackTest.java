@@ -2,12 +2,18 @@ package dev.bobbin.stress.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.bobbin.Overflow;
+import dev.bobbin.Task;
 import dev.bobbin.ThreadPool;
 import dev.bobbin.stress.Depth;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -63,6 +69,47 @@ class FullStackTest {
 
     assertThat(cast.uncaught).isEmpty();
     assertThat(runs).hasValue(accepted[0]);
+  }
+
+  @Test
+  void evictingTasksWithCollidingKeysEndsThemAllAndKeepsTheBound() {
+    int capacity = 40;
+    try (ThreadPool pool =
+        ThreadPool.builder("collided")
+            .threads(1)
+            .queueCapacity(capacity)
+            .whenFull(Overflow.discardOldest())
+            .build()) {
+      CountDownLatch gate = new CountDownLatch(1);
+      Semaphore started = new Semaphore(0);
+      Runnable nothing = () -> {};
+      pool.execute(
+          () -> {
+            started.release();
+            Job.waitingFor(gate).run();
+          });
+      started.acquireUninterruptibly();
+      try {
+        List<Task<Void>> victims =
+            LongStream.range(0, capacity)
+                .mapToObj(half -> pool.task(nothing).key(half << Integer.SIZE | half).submit())
+                .toList();
+        // Initialises the classes of an eviction.
+        pool.execute(nothing);
+
+        Runnable evict = () -> pool.execute(nothing);
+        Cast cast = new Cast();
+        cast.startAct(
+            () -> IntStream.range(1, capacity).forEach(i -> new Descent(evict, 0).descend()));
+        cast.until("the evictions are over", cast::actsHaveEnded);
+
+        assertThat(cast.uncaught).isEmpty();
+        assertThat(victims).allMatch(Task::isCancelled);
+        assertThat(pool.getQueue()).hasSize(capacity);
+      } finally {
+        gate.countDown();
+      }
+    }
   }
 
   private static final class FullStack extends Fault {
