@@ -27,6 +27,9 @@ final class UserQueueFeed implements Feed {
   /** After fewer in a row a worker sleeps at once, so a trickle costs no more CPU. */
   private static final int BURST_TASKS = 8;
 
+  /** Among more, some always sleep, so a yield saves no wake ({@code flood-wide}). */
+  private static final int MOST_THREADS_TO_YIELD = 4 * Runtime.getRuntime().availableProcessors();
+
   /** By exact class, as a subclass may count on being asked by {@code take}. */
   private static final Set<Class<?>> PLAIN_QUEUES =
       Set.of(
@@ -69,7 +72,7 @@ final class UserQueueFeed implements Feed {
       engine.enlist(this);
     }
     Runnable task = poll();
-    if (task == null && pollsLikeItTakes && endsBurst()) {
+    if (task == null && pollsLikeItTakes && endsBurst() && crew.size() <= MOST_THREADS_TO_YIELD) {
       // The submitter may be waiting for this very core. A sleeper would cost it a wake.
       Thread.yield();
       task = poll();
