@@ -72,12 +72,21 @@ final class BacklogRounds {
         pool::shutdownNow);
   }
 
+  static Round consecutiveKeys(Contender contender, int threads, int batch) throws Exception {
+    return keys(contender, threads, IntStream.range(0, batch));
+  }
+
+  static Round randomKeys(Contender contender, int threads, int batch) throws Exception {
+    return keys(contender, threads, new Random(batch).ints().distinct().limit(batch));
+  }
+
   /** Queues one task for each key, then lets them run. */
-  static Round keys(Contender contender, int threads, int batch) throws Exception {
+  private static Round keys(Contender contender, int threads, IntStream ids) throws Exception {
+    Object[] keys = ids.boxed().toArray();
+    int batch = keys.length;
     Contender.Open open =
         contender == BOBBIN ? Contender.Open.of(roomy(threads, batch)) : contender.open(threads);
-    IntFunction<Future<Integer>> submit =
-        TaskRounds.keyed(open, IntStream.range(0, batch).boxed().toArray());
+    IntFunction<Future<Integer>> submit = TaskRounds.keyed(open, keys);
     return new Round(
         () -> {
           Hold hold = Hold.threadsOf(open.executor(), threads);

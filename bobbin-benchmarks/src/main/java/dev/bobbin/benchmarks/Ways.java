@@ -147,8 +147,10 @@ final class Ways {
         hugeOne("queued-10m", 10_000_000, pools, BacklogRounds::fillAndDrain),
         hugeOne("pending-1m", 1_000_000, timers, BacklogRounds::timers),
         hugeOne("pending-10m", 10_000_000, timers, BacklogRounds::timers),
-        hugeOne("keys-100k", 100_000, keyed, BacklogRounds::keys),
-        hugeOne("keys-1m", 1_000_000, keyed, BacklogRounds::keys));
+        hugeOne("keys-100k", 100_000, keyed, BacklogRounds::consecutiveKeys),
+        hugeOne("keys-1m", 1_000_000, keyed, BacklogRounds::consecutiveKeys),
+        hugeOne("keys-random-100k", 100_000, keyed, BacklogRounds::randomKeys),
+        hugeOne("keys-random-1m", 1_000_000, keyed, BacklogRounds::randomKeys));
   }
 
   private Stream<Workload> openLoops() {

@@ -15,12 +15,9 @@ import java.util.concurrent.atomic.AtomicInteger;
  * and its line change together.
  */
 public final class Keys {
-  /** Keeps a submitter and a few workers from meeting on one monitor ({@code keys}). */
-  private static final int STRIPES = 64;
-
   final Reporter reporter;
 
-  private final LineTable[] stripes = new LineTable[STRIPES];
+  private final LineTable[] stripes = new LineTable[KeyHash.STRIPES];
 
   /** Threads in {@link #awaitFewerThan}. Not by stripe, as workers read it without a lock. */
   private final AtomicInteger waiters = new AtomicInteger();
@@ -31,13 +28,13 @@ public final class Keys {
   }
 
   Turn turnFor(Object key) {
-    int hash = hashOf(key);
+    int hash = KeyHash.of(key);
     return new Turn(stripeOf(hash), key, hash);
   }
 
   /** Counts the key's tasks that have not ended. */
   public int count(Object key) {
-    int hash = hashOf(key);
+    int hash = KeyHash.of(key);
     synchronized (stripeOf(hash)) {
       Line line = stripeOf(hash).find(key, hash);
       return line == null ? 0 : line.count();
@@ -47,7 +44,7 @@ public final class Keys {
   /** Returns false if the time ran out first. */
   public boolean awaitFewerThan(Object key, int tasks, long nanos) throws InterruptedException {
     Deadline deadline = Deadline.after(nanos);
-    LineTable stripe = stripeOf(hashOf(key));
+    LineTable stripe = stripeOf(KeyHash.of(key));
     synchronized (stripe) {
       waiters.incrementAndGet();
       try {
@@ -67,7 +64,7 @@ public final class Keys {
 
   /** Cancels the key's tasks, and interrupts the one that runs. Returns how many there were. */
   public int cancel(Object key) {
-    int hash = hashOf(key);
+    int hash = KeyHash.of(key);
     List<Course> lastFirst = new ArrayList<>();
     synchronized (stripeOf(hash)) {
       Line line = stripeOf(hash).find(key, hash);
@@ -80,7 +77,7 @@ public final class Keys {
   }
 
   public boolean isHalted(Object key) {
-    int hash = hashOf(key);
+    int hash = KeyHash.of(key);
     synchronized (stripeOf(hash)) {
       Line line = stripeOf(hash).find(key, hash);
       return line != null && line.halted;
@@ -88,7 +85,7 @@ public final class Keys {
   }
 
   public void resume(Object key) {
-    int hash = hashOf(key);
+    int hash = KeyHash.of(key);
     LineTable stripe = stripeOf(hash);
     synchronized (stripe) {
       Line line = stripe.find(key, hash);
@@ -108,13 +105,7 @@ public final class Keys {
     }
   }
 
-  /** Mixes the bits, as the stripe is chosen by the highest and the bucket by the lowest. */
-  private static int hashOf(Object key) {
-    int product = key.hashCode() * 0x9E3779B9;
-    return product ^ (product >>> Short.SIZE);
-  }
-
   private LineTable stripeOf(int hash) {
-    return stripes[hash >>> Integer.numberOfLeadingZeros(STRIPES - 1)];
+    return stripes[KeyHash.stripe(hash)];
   }
 }
