@@ -14,7 +14,7 @@ final class KeyHash {
   private static final int BUCKET_BITS = Integer.SIZE - STRIPE_BITS;
   private static final int BUCKET_MASK = (1 << BUCKET_BITS) - 1;
 
-  /** Rows stay side by side in runs of two to this power. */
+  /** A row is one id for each stripe. Rows stay side by side in runs of two to this power. */
   private static final int RUN_BITS = 8;
 
   private static final long GOLDEN_RATIO = 0x9E3779B97F4A7C15L;
