@@ -74,6 +74,11 @@ public final class WakeRaces {
     @Actor
     public void submitter() {
       Patience.endsInTime(line, this::submitTwo);
+      // The Lookout may have woken the other, past a searcher that is slow to lie down. The search
+      // is then the other's to pass on, and it has no thread of its own.
+      if (!other.isAsleep() && engine.idle.endSearch()) {
+        engine.idle.wakeUnlessSearching(1);
+      }
     }
 
     private void submitTwo() {
