@@ -4,7 +4,7 @@ import dev.bobbin.internal.control.Alarms;
 import dev.bobbin.internal.control.Controls;
 import dev.bobbin.internal.engine.OwnQueueEngine;
 import dev.bobbin.internal.support.Deadline;
-import dev.bobbin.internal.workers.PoolThreadFactory;
+import dev.bobbin.internal.threads.PoolThreadFactory;
 import java.time.Duration;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ThreadFactory;
@@ -37,7 +37,7 @@ final class Features {
     this.pool = pool;
     this.helps = helps;
     // Now, so that the threads owe nothing to the submitter who first needs one.
-    this.alarmThreads = new PoolThreadFactory(name + "-alarm");
+    this.alarmThreads = new PoolThreadFactory(name + "-alarm", /* daemons= */ true);
   }
 
   /** Refuses the feature if the pool runs on a user's queue. */
@@ -63,12 +63,7 @@ final class Features {
             .keepAlive(ALARM_KEEP_ALIVE)
             .maxPendingTimers(Integer.MAX_VALUE)
             .queueCapacity(Integer.MAX_VALUE)
-            .threadFactory(
-                body -> {
-                  Thread thread = alarmThreads.newThread(body);
-                  thread.setDaemon(true);
-                  return thread;
-                });
+            .threadFactory(alarmThreads);
     return (timeSource == null ? builder : builder.timeSource(timeSource)).build();
   }
 

@@ -83,7 +83,7 @@ public final class PoolManager {
         grace,
         report -> {
           if (!report.endedInTime()) {
-            new Reporter(report.pool()).warn(report.summary(), null);
+            new Reporter(report.pool()).alert(report.summary(Stop.stranded(report.handedBack().size())), null);
           }
         });
   }

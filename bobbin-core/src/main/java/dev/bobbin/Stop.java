@@ -71,15 +71,26 @@ final class Stop {
         interrupted = true;
         Reporter reporter = pool.engine.reporter();
         List<Runnable> tasks = pool.shutdownNow();
-        tasks.forEach(pool.engine::drop);
+        tasks.forEach(pool.engine::dropQuietly);
         if (!tasks.isEmpty()) {
-          reporter.warn("dropped " + tasks.size() + " tasks: close() was interrupted", null);
+          long stages = tasks.stream().filter(task -> !Futures.isDroppable(task)).count();
+          reporter.alert(
+              "dropped " + tasks.size() + " tasks: close() was interrupted" + stranded(stages),
+              null);
         }
       }
     }
     if (interrupted) {
       Thread.currentThread().interrupt();
     }
+  }
+
+  /** Returns a sentence about the stages that nobody is handed, to append to another. */
+  static String stranded(long stages) {
+    return stages == 0
+        ? ""
+        : ". It leaves %s CompletableFuture stages unrun, which will never complete"
+            .formatted(stages);
   }
 
   StopReport run(Deadline deadline, boolean finishQueue) {

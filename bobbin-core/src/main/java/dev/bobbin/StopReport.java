@@ -73,12 +73,14 @@ public final class StopReport {
   /** Returns one line of counts, and then the stack of each stuck thread. */
   @Override
   public String toString() {
-    return new Reporter(pool).say(summary());
+    return new Reporter(pool).say(summary(""));
   }
 
-  String summary() {
+  /** The remark follows the counts. */
+  String summary(String remark) {
     return "stopped: %s finished, %s failed, %s cancelled, %s handed back, %s stuck"
             .formatted(finished, failed.size(), cancelled.size(), handedBack.size(), stuck.size())
+        + remark
         + stuck.entrySet().stream().map(StopReport::describe).collect(Collectors.joining());
   }
 

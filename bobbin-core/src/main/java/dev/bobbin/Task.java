@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * ThreadPool#shutdownNow}.
  *
  * <p>If the task fails and nobody reads the failure, by {@code get}, {@link #onComplete} or {@link
- * #toCompletableFuture}, it is logged once: when this object is collected or the pool terminates.
+ * #toCompletableFuture}, it is logged once: when this object is collected or the JVM exits.
  *
  * @param <T> the type of the result
  */

@@ -21,7 +21,7 @@ import dev.bobbin.internal.support.Reporter;
 import dev.bobbin.internal.workers.Crew;
 import dev.bobbin.internal.workers.Hooks;
 import dev.bobbin.internal.workers.Limits;
-import dev.bobbin.internal.workers.PoolThreadFactory;
+import dev.bobbin.internal.threads.PoolThreadFactory;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
@@ -140,7 +140,7 @@ public class ThreadPool extends JdkAccessors implements AutoCloseable {
     this.name = settings.name();
     ThreadFactory factory =
         requireNonNullElseGet(
-            settings.threadFactory(), () -> new PoolThreadFactory(settings.name()));
+            settings.threadFactory(), () -> new PoolThreadFactory(name, /* daemons= */ false));
     BlockingQueue<Runnable> queue = settings.queue();
     Reporter reporter = new Reporter(name);
     this.engine =
@@ -524,7 +524,6 @@ public class ThreadPool extends JdkAccessors implements AutoCloseable {
       try {
         insight.terminated();
         features.alarms.release();
-        futures.logUnreadFailures();
       } finally {
         ThreadPool.this.terminated();
       }

@@ -1,5 +1,6 @@
 package dev.bobbin;
 
+import dev.bobbin.internal.futures.UnreadFailures;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
@@ -158,6 +159,8 @@ abstract class PoolFixture {
     release();
     pool.shutdown();
     assertThat(pool.awaitTermination(30, SECONDS)).as("termination of %s", pool).isTrue();
+    // As the JVM's exit would. Left to the collector, they would reach the log of a later test.
+    UnreadFailures.ALL.reportAll();
   }
 
   <T> Caller<T> inBackground(Callable<T> call) {

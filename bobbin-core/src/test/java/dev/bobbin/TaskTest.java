@@ -205,7 +205,7 @@ class TaskTest extends PoolFixture {
   }
 
   @Test
-  void onlyUnreadFailuresAreLoggedAtTermination() throws Exception {
+  void onlyUnreadFailuresAreLoggedInTheEnd() throws Exception {
     RuntimeException read = new IllegalStateException("read");
     Future<?> unread = pool.submit(throwing(failure));
     pool.task(throwing(read)).submit().onComplete((result, thrown) -> {});

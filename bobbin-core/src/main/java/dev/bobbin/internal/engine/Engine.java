@@ -1,5 +1,6 @@
 package dev.bobbin.internal.engine;
 
+import dev.bobbin.internal.support.Throttle;
 import dev.bobbin.internal.futures.Futures;
 import dev.bobbin.internal.futures.TaskFuture;
 import dev.bobbin.internal.support.Counts;
@@ -31,6 +32,7 @@ public abstract sealed class Engine implements Backlog permits OwnQueueEngine, U
   final Reporter reporter;
   final Counts counts = new Counts();
   final Turnstile turnstile = new Turnstile();
+  private final Throttle droppedStages;
 
   /** Keeps a run of failed starts to one line in the log. */
   private volatile boolean startsAreFailing;
@@ -38,6 +40,7 @@ public abstract sealed class Engine implements Backlog permits OwnQueueEngine, U
   Engine(Limits limits, ThreadFactory threadFactory, Hooks hooks, Reporter reporter) {
     this.crew = new Crew(this, limits, threadFactory, hooks, reporter);
     this.reporter = reporter;
+    this.droppedStages = new Throttle(reporter);
   }
 
   public final Crew crew() {
@@ -159,10 +162,29 @@ public abstract sealed class Engine implements Backlog permits OwnQueueEngine, U
 
   @Override
   public final void drop(@Nullable Runnable task) {
-    if (task != null && !(Futures.asSubmitted(task) instanceof TaskFuture<?> own && own.isDone())) {
+    if (task != null) {
+      dropQuietly(task);
+      if (!Futures.isDroppable(task)) {
+        warnOfDroppedStage();
+      }
+    }
+  }
+
+  /** Like {@link #drop}, for a caller that reports the stages among its tasks by itself. */
+  public final void dropQuietly(Runnable task) {
+    if (Futures.asSubmitted(task) instanceof TaskFuture<?> own) {
+      own.drop(counts.dropped);
+    } else {
       counts.dropped.incrementAndGet();
       Futures.drop(task, reporter);
     }
+  }
+
+  private void warnOfDroppedStage() {
+    droppedStages.warn(
+        System.nanoTime(),
+        () -> "dropped a CompletableFuture stage, whose future may never complete",
+        null);
   }
 
   /** Changes the limits, and gives what is queued or blocked the benefit at once. */
@@ -255,6 +277,23 @@ public abstract sealed class Engine implements Backlog permits OwnQueueEngine, U
     return reporter.say(
         "[%s, pool size = %s, active threads = %s, queued tasks = %s, completed tasks = %s]"
             .formatted(state, crew.size(), activeCount(), queued, completedCount()));
+  }
+
+  /**
+   * Says why a task has just found no room. Tasks may have ended since, so this gives the limits
+   * that it met and not the load at this moment.
+   */
+  final String describeFull() {
+    int capacity = capacity();
+    // Not formatted(), which would cost as much as the exception does ({@code way-abort}).
+    return "queue full (" + Math.max(queue().size(), capacity) + "/" + capacity + ")" + whyNoThread();
+  }
+
+  /** Returns why no thread could take that task, as the end of a sentence. */
+  String whyNoThread() {
+    int threads = startsAreFailing ? crew.size() : crew.limits().ceiling();
+    String busy = ", " + threads + "/" + threads + " threads busy";
+    return threads < crew.limits().ceiling() ? busy + ", and no more would start" : busy;
   }
 
   public final RejectedExecutionException shutDownRefusal() {

@@ -1,5 +1,8 @@
 package dev.bobbin.internal.engine;
 
+import dev.bobbin.internal.workers.Worker;
+import java.util.Objects;
+import dev.bobbin.internal.threads.PoolThread;
 import dev.bobbin.internal.futures.Futures;
 import dev.bobbin.internal.futures.NestedRuns;
 import dev.bobbin.internal.support.Headroom;
@@ -50,10 +53,19 @@ public final class Overflows {
   }
 
   public void runInCaller(Runnable task) {
-    if (!(task instanceof Routed) && nestedRuns.depth() == 0) {
-      task.run();
-      return;
+    ClassLoader callers = Thread.currentThread().getContextClassLoader();
+    try {
+      if (task instanceof Routed || nestedRuns.depth() > 0) {
+        runWithOwnInterrupts(task);
+      } else {
+        task.run();
+      }
+    } finally {
+      PoolThread.useLoader(callers);
     }
+  }
+
+  private void runWithOwnInterrupts(Runnable task) {
     Headroom.toWake();
     // So that its timeout or cancel finds it, and not a task around it.
     nestedRuns.enter(task);
@@ -106,8 +118,11 @@ public final class Overflows {
   /** Runs a task inside the one that the calling worker is running. */
   public void runNested(Runnable task, long queuedAt) {
     Throwable thrown = null;
+    Worker worker = Objects.requireNonNull(crew.currentWorker());
+    ClassLoader outer = Thread.currentThread().getContextClassLoader();
     nestedRuns.enter(task);
     try {
+      PoolThread.useLoader(worker.ownLoader());
       crew.interruptIfStopping();
       Watcher watcher = crew.watcher();
       if (watcher == null) {
@@ -122,6 +137,7 @@ public final class Overflows {
     } finally {
       nestedRuns.leave();
       crew.interruptIfStopping();
+      PoolThread.useLoader(outer);
     }
     witness.accept(task, thrown);
   }
@@ -159,9 +175,6 @@ public final class Overflows {
     if (crew.refusesCaller()) {
       return engine.shutDownRefusal();
     }
-    // Not formatted(), which would cost as much as the exception does ({@code way-abort}).
-    String queue = "queue full (" + engine.queue().size() + "/" + engine.capacity() + "), ";
-    String threads = engine.activeCount() + "/" + crew.limits().ceiling() + " threads busy. ";
-    return engine.reporter.refusal(queue + threads + advice, null);
+    return engine.reporter.refusal(engine.describeFull() + ". " + advice, null);
   }
 }

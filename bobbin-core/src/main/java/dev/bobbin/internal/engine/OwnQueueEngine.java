@@ -36,6 +36,7 @@ public final class OwnQueueEngine extends Engine {
   public final Moves moves = new Moves(this);
   public final Intake intake = new Intake(this);
 
+  private final GrowthThrottle throttle = new GrowthThrottle(crew, lanes, ledger, idle);
   private final TaskQueue tasks = lanes.normal;
   private final QueueView view = new QueueView(this);
   private volatile boolean evicts = true;
@@ -46,7 +47,10 @@ public final class OwnQueueEngine extends Engine {
 
   @Override
   public boolean offer(Runnable task) {
-    return intake.offer(task);
+    return intake.offer(task)
+        || (throttle.applies()
+            && turnstile.blocked() == 0
+            && throttle.waitUntil(() -> intake.offer(task)));
   }
 
   @Override
@@ -116,8 +120,28 @@ public final class OwnQueueEngine extends Engine {
     // Until enough, and not just one: a submitter that stalled may find its own task already run.
     boolean started;
     do {
-      started = start(null, threads -> threads < crew.limits().threadsFor(ledger.runnable()));
+      started =
+          !idleWorkersSuffice()
+              && start(null, threads -> threads < crew.limits().threadsFor(ledger.runnable()));
     } while (started);
+  }
+
+  private boolean idleWorkersSuffice() {
+    return throttle.applies()
+        && crew.size() >= crew.limits().core()
+        && throttle.waitUntil(() -> !intake.isShortOfThreads(ledger.runnable()));
+  }
+
+  @Override
+  String whyNoThread() {
+    if (isPaused()) {
+      return ", and the pool is paused";
+    }
+    // With no capacity, such a task is refused and so never counted.
+    boolean mayLackPlaceToWait = notReady.count() > 0 || (lanes.hasSides() && capacity() == 0);
+    return mayLackPlaceToWait && activeCount() < crew.limits().ceiling()
+        ? " for tasks that wait for a key or a retry"
+        : super.whyNoThread();
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.bobbin.internal.engine;
 
+import dev.bobbin.internal.threads.PoolThread;
 import dev.bobbin.internal.queue.TaskQueue;
 import dev.bobbin.internal.support.Deadline;
 import dev.bobbin.internal.support.Tally;
@@ -215,6 +216,15 @@ final class OwnQueueFeed implements Feed {
     if (idle.lieDown(sleeper) && reader.hasWork()) {
       idle.wakeUnlessSearching(1);
     }
+    PoolThread.releaseLoader();
+    try {
+      return parkUntilWoken();
+    } finally {
+      PoolThread.reclaimLoader();
+    }
+  }
+
+  private boolean parkUntilWoken() {
     long start = System.nanoTime();
     long slept = 0;
     while (sleeper.isAsleep()) {

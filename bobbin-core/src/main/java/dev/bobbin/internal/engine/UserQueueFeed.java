@@ -1,5 +1,6 @@
 package dev.bobbin.internal.engine;
 
+import dev.bobbin.internal.threads.PoolThread;
 import dev.bobbin.internal.support.Deadline;
 import dev.bobbin.internal.workers.Crew;
 import dev.bobbin.internal.workers.Feed;
@@ -96,8 +97,10 @@ final class UserQueueFeed implements Feed {
     // this worker could miss both the change and the interrupt.
     activity.set(WAITING);
     try {
+      PoolThread.releaseLoader();
       return await();
     } finally {
+      PoolThread.reclaimLoader();
       while (!activity.compareAndSet(WAITING, BUSY)) {
         Thread.yield();
       }

@@ -24,7 +24,11 @@ public class FutureScope {
   public final boolean encloses;
 
   final Spinner spinner;
-  final UnreadFailures unread;
+  final FailureLog failureLog;
+
+  /** Read now, so that its class is not first initialised on a full stack or heap. */
+  final UnreadFailures unread = UnreadFailures.ALL;
+
   final Surroundings surroundings;
   final WorkerWaits workerWaits;
 
@@ -34,7 +38,7 @@ public class FutureScope {
     this.reporter = reporter;
     this.counts = counts;
     this.spinner = new Spinner();
-    this.unread = new UnreadFailures(reporter);
+    this.failureLog = new FailureLog(reporter);
     this.surroundings = surroundings;
     this.encloses = surroundings.context() != null || surroundings.onFailure() != null;
     this.workerWaits = workerWaits;
@@ -46,7 +50,7 @@ public class FutureScope {
     this.reporter = pool.reporter;
     this.counts = pool.counts;
     this.spinner = pool.spinner;
-    this.unread = pool.unread;
+    this.failureLog = pool.failureLog;
     this.surroundings = pool.surroundings;
     this.encloses = pool.encloses;
     this.workerWaits = pool.workerWaits;
@@ -76,10 +80,5 @@ public class FutureScope {
       reporter.warn("has an onFailure handler that threw", handlerFailure);
       reporter.warn("could not give this failure to the onFailure handler", failure);
     }
-  }
-
-  /** Logs each failure that nobody has read so far. */
-  public final void logUnreadFailures() {
-    unread.logAll();
   }
 }

@@ -16,7 +16,7 @@ public final class Futures {
   public static void drop(@Nullable Runnable task, Reporter reporter) {
     try {
       if (task instanceof TaskFuture<?> own) {
-        own.drop();
+        own.drop(null);
       } else if (task != null && asSubmitted(task) instanceof Future<?> future) {
         future.cancel(false);
       }

@@ -1,5 +1,6 @@
 package dev.bobbin.internal.futures;
 
+import java.lang.ref.Reference;
 import dev.bobbin.internal.support.Deadline;
 import dev.bobbin.internal.support.Handles;
 import java.lang.invoke.MethodHandles;
@@ -171,6 +172,7 @@ public class TaskFuture<T extends @Nullable Object> extends Awaitable
       outcome = failure == null ? thrown : failure;
       if (end(runner, End.FAILED)) {
         failed();
+        reportIfExiting(failure);
       } else if (failure != null) {
         // Whoever cancelled the task has said that its outcome does not matter.
         failure.read();
@@ -179,7 +181,16 @@ public class TaskFuture<T extends @Nullable Object> extends Awaitable
   }
 
   private UnreadFailures.@Nullable Failure watch(Throwable failure) {
-    return scope.hasFailureHandler() ? null : scope.unread.watch(this, failure);
+    return scope.hasFailureHandler() || isDone()
+        ? null
+        : scope.unread.watch(this, failure, scope.failureLog);
+  }
+
+  /** Follows the callbacks, which may have read the failure. */
+  private void reportIfExiting(UnreadFailures.@Nullable Failure watched) {
+    if (watched != null) {
+      scope.unread.reportAllIfExiting();
+    }
   }
 
   /** Returns false if the task was cancelled while it ran. */
@@ -207,9 +218,17 @@ public class TaskFuture<T extends @Nullable Object> extends Awaitable
     return impose(ifRunning, End.CANCELLED, isCounted() ? scope.counts.cancelled : null, null);
   }
 
-  /** Cancels it on the pool's behalf, which counts that by itself. */
-  final void drop() {
-    impose(End.CANCELLED, End.CANCELLED, null, null);
+  /**
+   * Cancels it on the pool's behalf. Never throws.
+   *
+   * @param count is raised if this is what ends the task
+   */
+  public final void drop(@Nullable AtomicLong count) {
+    try {
+      impose(End.CANCELLED, End.CANCELLED, count, null);
+    } catch (Throwable failure) {
+      scope.reporter.warn("dropped a task whose cancel() threw", failure);
+    }
   }
 
   /**
@@ -230,7 +249,9 @@ public class TaskFuture<T extends @Nullable Object> extends Awaitable
       beforeReaders.run();
       throw heapFull;
     }
-    if (!impose(ifRunning, end, count, beforeReaders)) {
+    if (impose(ifRunning, end, count, beforeReaders)) {
+      reportIfExiting(watched);
+    } else {
       beforeReaders.run();
       if (watched != null) {
         watched.read();
@@ -375,7 +396,10 @@ public class TaskFuture<T extends @Nullable Object> extends Awaitable
     if (state instanceof End end && end.kind == Kind.FAILED) {
       Object failure = end.imposed == null ? outcome : end.imposed;
       if (failure instanceof UnreadFailures.Failure watched) {
-        return read ? watched.read() : watched.cause;
+        Throwable cause = read ? watched.read() : watched.cause();
+        // Or it could be collected, and reported as unread, just before that.
+        Reference.reachabilityFence(this);
+        return cause;
       }
       return (Throwable) Objects.requireNonNull(failure);
     }

@@ -1,113 +1,263 @@
 package dev.bobbin.internal.futures;
 
-import dev.bobbin.internal.support.Reporter;
-import java.lang.ref.Cleaner;
-import java.lang.ref.SoftReference;
+import java.util.List;
+import dev.bobbin.internal.threads.PoolThread;
+import java.lang.ref.PhantomReference;
+import java.lang.ref.Reference;
+import java.lang.ref.ReferenceQueue;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
-/** Logs each failure that nobody reads: when its future is collected, or the pool terminates. */
-final class UnreadFailures {
-  /** Its thread starts when a task first fails. */
-  private static @Nullable Cleaner cleaner;
+/**
+ * Reports each failure that nobody reads: when its future is collected, or else when the JVM exits.
+ * The end of its pool is too early, as futures are often read after that.
+ *
+ * <p>It has a daemon thread and a shutdown hook only while there are such failures, as either would
+ * keep Bobbin's classes from being unloaded.
+ */
+public final class UnreadFailures {
+  public static final UnreadFailures ALL = new UnreadFailures();
 
-  private final Set<Watch> unread = ConcurrentHashMap.newKeySet();
-  private final Reporter reporter;
+  /** The time between two lines of counts, and for which the thread stays with nothing to watch. */
+  private static final long ROUND_MILLIS = 1_000;
 
-  UnreadFailures(Reporter reporter) {
-    this.reporter = reporter;
-  }
+  private final ReferenceQueue<Object> collected = new ReferenceQueue<>();
+  private final Thread exitHook = PoolThread.newDaemon("bobbin-unread-failures-exit", this::exit);
 
-  /** Returns what the future should keep in place of {@code cause}. */
-  Failure watch(Object future, Throwable cause) {
-    Watch watch = new Watch(cause);
-    Failure failure = new Failure(cause, watch);
-    watch.registration = cleaner().register(future, watch::logIfUnread);
-    unread.add(watch);
-    return failure;
-  }
+  /** Held while the log is written, so that the JVM does not halt in the middle of a line. */
+  private final ReentrantLock writing = new ReentrantLock();
 
-  void logAll() {
-    unread.forEach(Watch::logIfUnread);
-  }
+  private volatile boolean exiting;
 
-  // Not a static initializer: one that could not start the thread would fail for good.
-  private static synchronized Cleaner cleaner() {
-    if (cleaner == null) {
-      cleaner = Cleaner.create();
-    }
-    return cleaner;
-  }
+  // Guarded by this object's monitor.
+  private final Set<FailureLog> unwritten = new LinkedHashSet<>();
+  private @Nullable Watch newest;
+  private int writers;
+  private boolean hasExitHook;
+  private @Nullable Thread thread;
+  private boolean threadIsAsleep;
 
-  /** What a task threw. */
-  static final class Failure {
-    final Throwable cause;
-    private final Watch watch;
+  private UnreadFailures() {}
 
-    private Failure(Throwable cause, Watch watch) {
-      this.cause = cause;
-      this.watch = watch;
-    }
-
+  /** What a task threw, as its future keeps it. */
+  record Failure(Throwable cause, Watch watch) {
     Throwable read() {
-      watch.end();
+      ALL.forget(watch);
       return cause;
     }
   }
 
-  /**
-   * Outlives the future. The exception may refer to that future and so keep it for ever, which is
-   * why it is held softly, beside a likeness that refers to nothing.
-   */
-  private final class Watch {
-    private final SoftReference<Throwable> cause;
-    private final Throwable likeness;
-    volatile Cleaner.@Nullable Cleanable registration;
+  /** Outlives a failed future. Linked, so that adding and removing one can never fail. */
+  private static final class Watch extends PhantomReference<Object> {
+    final FailureLog log;
+    final String type;
+    FailureLog.@Nullable Sample sample;
+    @Nullable Watch older;
+    @Nullable Watch newer;
 
-    Watch(Throwable thrown) {
-      cause = new SoftReference<>(thrown);
-      likeness = new Likeness(thrown);
-    }
-
-    void logIfUnread() {
-      if (end()) {
-        Throwable thrown = cause.get();
-        reporter.warn(
-            "ran a task that failed, and nobody read its future",
-            thrown == null ? likeness : thrown);
-      }
-    }
-
-    /** Returns whether this call was the first. */
-    boolean end() {
-      boolean first = unread.remove(this);
-      if (first && registration != null) {
-        registration.clean();
-      }
-      return first;
+    Watch(Object future, Throwable cause, FailureLog log) {
+      super(future, ALL.collected);
+      this.log = log;
+      this.type = cause.getClass().getName();
+      this.sample = log.sample(cause);
     }
   }
 
-  private static final class Likeness extends Exception {
-    private static final long serialVersionUID = 1;
+  Failure watch(Object future, Throwable cause, FailureLog log) {
+    Failure failure = new Failure(cause, new Watch(future, cause, log));
+    add(failure.watch);
+    return failure;
+  }
 
-    Likeness(Throwable original) {
-      super(describe(original));
-      setStackTrace(original.getStackTrace());
-    }
-
-    private static String describe(Throwable original) {
-      try {
-        return original.toString();
-      } catch (RuntimeException brokenMessage) {
-        return original.getClass().getName();
+  /** Reports every failure that is unread so far. */
+  public void reportAll() {
+    synchronized (this) {
+      while (newest != null) {
+        report(newest);
       }
     }
+    write();
+  }
 
-    @Override
-    public synchronized Throwable fillInStackTrace() {
-      return this;
+  /** Once the JVM is exiting, no hook can be added and there is no later time. */
+  void reportAllIfExiting() {
+    if (exiting) {
+      reportAll();
+    }
+  }
+
+  // The watches
+
+  private synchronized void add(Watch watch) {
+    // Those who add also clear up, or a slow log would let the watches pile up.
+    reportCollected();
+    watch.older = newest;
+    if (newest != null) {
+      newest.newer = watch;
+    }
+    newest = watch;
+    adjustThreads();
+  }
+
+  private synchronized void forget(Watch watch) {
+    if (unlink(watch)) {
+      watch.log.forget(watch.sample);
+      watch.sample = null;
+      adjustThreads();
+    }
+  }
+
+  private void reportCollected() {
+    for (Reference<?> watch; (watch = collected.poll()) != null; ) {
+      report((Watch) watch);
+    }
+  }
+
+  private synchronized void report(Watch watch) {
+    if (unlink(watch)) {
+      unwritten.add(watch.log);
+      watch.log.add(watch.type, watch.sample);
+    }
+  }
+
+  /** Returns false if it has been read or reported already. */
+  @SuppressWarnings("ReferenceEquality")
+  private boolean unlink(Watch watch) {
+    if (watch.newer != null) {
+      watch.newer.older = watch.older;
+    } else if (watch == newest) {
+      newest = watch.older;
+    } else {
+      return false;
+    }
+    if (watch.older != null) {
+      watch.older.newer = watch.newer;
+    }
+    watch.older = null;
+    watch.newer = null;
+    watch.clear();
+    return true;
+  }
+
+  // The thread and the hook
+
+  private void adjustThreads() {
+    boolean needed = newest != null || !unwritten.isEmpty() || writers > 0;
+    try {
+      setExitHook(needed);
+      if (thread == null && needed) {
+        Thread started = PoolThread.newDaemon("bobbin-unread-failures", this::run);
+        started.start();
+        thread = started;
+      } else if (thread != null && threadIsAsleep && (newest == null || !unwritten.isEmpty())) {
+        thread.interrupt();
+        threadIsAsleep = false;
+      }
+    } catch (OutOfMemoryError | StackOverflowError noRoom) {
+      // The caller is ending or reading a future, and must go on. The next failure tries again.
+    }
+  }
+
+  private void setExitHook(boolean needed) {
+    try {
+      if (needed && !hasExitHook) {
+        Runtime.getRuntime().addShutdownHook(exitHook);
+      } else if (!needed && hasExitHook) {
+        Runtime.getRuntime().removeShutdownHook(exitHook);
+      }
+    } catch (IllegalStateException | IllegalArgumentException hooksAreRunning) {
+      exiting = true;
+    }
+    hasExitHook = needed;
+  }
+
+  private void exit() {
+    exiting = true;
+    reportAll();
+  }
+
+  private void run() {
+    while (true) {
+      try {
+        if (!awaitUnwritten()) {
+          return;
+        }
+        write();
+        collectForOneRound();
+      } catch (InterruptedException | OutOfMemoryError tryAgain) {
+        // Only adjustThreads() has reason to interrupt this thread.
+      }
+    }
+  }
+
+  /** Returns false, having given up the thread, if there is nothing left to watch. */
+  private boolean awaitUnwritten() {
+    synchronized (this) {
+      if (!unwritten.isEmpty()) {
+        return true;
+      }
+      if (newest == null) {
+        thread = null;
+        return false;
+      }
+      threadIsAsleep = true;
+    }
+    try {
+      report((Watch) collected.remove());
+    } catch (InterruptedException woken) {
+      // Another thread has found something to write, or has read the last failure.
+    }
+    synchronized (this) {
+      // So that no interrupt reaches a log handler.
+      threadIsAsleep = false;
+      Thread.interrupted();
+    }
+    return true;
+  }
+
+  private void collectForOneRound() throws InterruptedException {
+    long end = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(ROUND_MILLIS);
+    for (long left = ROUND_MILLIS;
+        left > 0;
+        left = TimeUnit.NANOSECONDS.toMillis(end - System.nanoTime())) {
+      if (collected.remove(left) instanceof Watch watch) {
+        report(watch);
+      }
+    }
+  }
+
+  private void write() {
+    boolean locked = awaitOtherWriter();
+    List<FailureLog> logs;
+    synchronized (this) {
+      logs = new ArrayList<>(unwritten);
+      unwritten.clear();
+      writers++;
+    }
+    try {
+      logs.forEach(FailureLog::write);
+    } finally {
+      if (locked) {
+        writing.unlock();
+      }
+      synchronized (this) {
+        writers--;
+        adjustThreads();
+      }
+    }
+  }
+
+  /** Not for ever, as a log handler that hangs must not keep the JVM from exiting. */
+  private boolean awaitOtherWriter() {
+    try {
+      return writing.tryLock(ROUND_MILLIS, TimeUnit.MILLISECONDS);
+    } catch (InterruptedException interrupt) {
+      Thread.currentThread().interrupt();
+      return false;
     }
   }
 }

@@ -53,6 +53,42 @@ public final class Reporter {
     }
   }
 
+  /**
+   * Like {@link #warn}, for what may be said while the JVM exits. Logging libraries close in
+   * shutdown hooks of their own, so from then on it goes to standard error.
+   */
+  @SuppressWarnings("SystemOut")
+  public void alert(String predicate, @Nullable Throwable cause) {
+    if (!jvmIsExiting()) {
+      warn(predicate, cause);
+    }
+    // Asked again, as the log may have closed during that call.
+    if (jvmIsExiting()) {
+      System.err.println(say(predicate));
+      printStackTrace(cause);
+    }
+  }
+
+  private static void printStackTrace(@Nullable Throwable cause) {
+    try {
+      if (cause != null) {
+        cause.printStackTrace();
+      }
+    } catch (RuntimeException brokenMessage) {
+      // The lines that follow must still be written.
+    }
+  }
+
+  private static boolean jvmIsExiting() {
+    try {
+      // The caller is no hook unless they are running, so this removes nothing.
+      Runtime.getRuntime().removeShutdownHook(Thread.currentThread());
+      return false;
+    } catch (IllegalStateException hooksAreRunning) {
+      return true;
+    }
+  }
+
   /** Gives a failure to the current thread's uncaught-exception handler, or else to the log. */
   public void uncaught(Throwable failure) {
     Thread thread = Thread.currentThread();

@@ -2,7 +2,7 @@ package dev.bobbin.internal.timers;
 
 import dev.bobbin.internal.support.Deadline;
 import dev.bobbin.internal.workers.Crew;
-import dev.bobbin.internal.workers.PoolThreadFactory;
+import dev.bobbin.internal.threads.PoolThread;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
@@ -30,7 +30,6 @@ final class TimerThread {
   private final String name;
   private final Timers timers;
   private final Crew crew;
-  private final ThreadFactory factory;
 
   private volatile boolean woken;
 
@@ -41,7 +40,6 @@ final class TimerThread {
     this.name = poolName + "-timer";
     this.timers = timers;
     this.crew = timers.engine.crew();
-    this.factory = new PoolThreadFactory(name);
   }
 
   /**
@@ -64,9 +62,7 @@ final class TimerThread {
 
   private void start() {
     try {
-      Thread started = factory.newThread(this::run);
-      started.setName(name);
-      started.setDaemon(true);
+      Thread started = PoolThread.newDaemon(name, this::run);
       started.start();
       thread = started;
     } catch (OutOfMemoryError failure) {

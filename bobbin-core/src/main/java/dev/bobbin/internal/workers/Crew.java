@@ -1,5 +1,6 @@
 package dev.bobbin.internal.workers;
 
+import dev.bobbin.internal.threads.FactoryCaller;
 import dev.bobbin.internal.support.Deadline;
 import dev.bobbin.internal.support.Headroom;
 import dev.bobbin.internal.support.Reporter;
@@ -27,6 +28,7 @@ public final class Crew extends Lifecycle {
   private final Condition startSettled = lock.newCondition();
 
   private final Roster roster = new Roster();
+  private final FactoryCaller factoryCaller = new FactoryCaller();
   private final Map<Thread, Worker> workers = new ConcurrentHashMap<>();
 
   /** Workers whose thread is known to have started. Only they can be trusted with queued tasks. */
@@ -159,7 +161,7 @@ public final class Crew extends Lifecycle {
     Thread thread = null;
     Throwable failure = null;
     try {
-      thread = threadFactory.newThread(worker);
+      thread = factoryCaller.newThread(threadFactory, worker, currentWorker() != null);
       if (thread != null) {
         workers.putIfAbsent(thread, worker);
         thread.start();

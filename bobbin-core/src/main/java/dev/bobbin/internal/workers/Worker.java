@@ -1,5 +1,7 @@
 package dev.bobbin.internal.workers;
 
+import dev.bobbin.internal.threads.PoolThread;
+import java.lang.ref.WeakReference;
 import dev.bobbin.internal.support.Reporter;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
@@ -17,6 +19,7 @@ public final class Worker implements Runnable {
   private final Feed feed;
   private final CurrentTask current = new CurrentTask();
   private @Nullable Runnable firstTask;
+  private WeakReference<@Nullable ClassLoader> ownLoader = new WeakReference<>(null);
 
   // Guarded by the lock of the crew.
   boolean isStarting = true;
@@ -50,6 +53,7 @@ public final class Worker implements Runnable {
       if (watcher != null) {
         watcher.threadStarted();
       }
+      ownLoader = new WeakReference<>(Thread.currentThread().getContextClassLoader());
       boolean employed = true;
       while (employed) {
         employed = runNextTask();
@@ -104,14 +108,21 @@ public final class Worker implements Runnable {
     }
     Thread.interrupted();
     crew.interruptIfStopping();
+    ClassLoader own = Thread.currentThread().getContextClassLoader();
     try {
       runBetweenHooks(task, wasQueued);
     } catch (Throwable failure) {
       reporter.uncaught(failure);
     } finally {
       feed.taskEnded();
+      PoolThread.useLoader(own);
     }
     return true;
+  }
+
+  /** Returns the context class loader that each of its tasks starts with. */
+  public @Nullable ClassLoader ownLoader() {
+    return ownLoader.get();
   }
 
   private long queuedAt(Runnable task) {

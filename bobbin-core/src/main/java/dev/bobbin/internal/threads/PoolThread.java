@@ -1,0 +1,71 @@
+package dev.bobbin.internal.threads;
+
+import java.security.AccessController;
+import java.security.PrivilegedAction;
+import org.jspecify.annotations.Nullable;
+
+/** A thread of Bobbin's own making. It inherits nothing from the thread that happened to need it. */
+public final class PoolThread extends Thread {
+  /** Until Java 24 a new thread holds the class loaders of the code on its creator's stack. */
+  private static final boolean THREADS_CAPTURE_THE_STACK = Runtime.version().feature() < 24;
+
+  /** Null unless it has a class loader to let go of while it is idle. */
+  private final @Nullable ThreadOrigin loaderOwner;
+
+  private boolean hasReleasedLoader;
+
+  private PoolThread(@Nullable ThreadOrigin origin, Runnable body, String name, boolean daemon) {
+    super(
+        origin == null ? ThreadOrigin.rootGroup() : origin.group(),
+        body,
+        name,
+        0,
+        /* inheritThreadLocals= */ false);
+    loaderOwner = origin != null && origin.hasForeignLoader() ? origin : null;
+    setDaemon(daemon);
+    setPriority(NORM_PRIORITY);
+    setContextClassLoader(origin == null ? ThreadOrigin.BOBBINS_LOADER : origin.loader());
+  }
+
+  /** Makes a daemon for Bobbin's own work, which belongs to no user's group or class loader. */
+  public static Thread newDaemon(String name, Runnable body) {
+    return make(null, body, name, /* daemon= */ true);
+  }
+
+  @SuppressWarnings("removal") // Only reached on releases that still have it.
+  static Thread make(@Nullable ThreadOrigin origin, Runnable body, String name, boolean daemon) {
+    PrivilegedAction<Thread> make = () -> new PoolThread(origin, body, name, daemon);
+    return THREADS_CAPTURE_THE_STACK ? AccessController.doPrivileged(make) : make.run();
+  }
+
+  /** Gives the calling thread a context class loader, in place of what a task may have set. */
+  @SuppressWarnings("ReferenceEquality")
+  public static void useLoader(@Nullable ClassLoader loader) {
+    Thread thread = Thread.currentThread();
+    // Compared first, as storing a reference costs a fence.
+    if (thread.getContextClassLoader() != loader) {
+      thread.setContextClassLoader(loader);
+    }
+  }
+
+  /** Call this before a worker sleeps, so that an idle pool does not pin its creator's loader. */
+  @SuppressWarnings("ReferenceEquality")
+  public static void releaseLoader() {
+    if (currentThread() instanceof PoolThread own
+        && own.loaderOwner != null
+        && own.getContextClassLoader() == own.loaderOwner.loader()) {
+      own.hasReleasedLoader = true;
+      own.setContextClassLoader(ThreadOrigin.BOBBINS_LOADER);
+    }
+  }
+
+  /** Undoes {@link #releaseLoader}, unless the loader has been collected meanwhile. */
+  public static void reclaimLoader() {
+    if (currentThread() instanceof PoolThread own
+        && own.loaderOwner != null
+        && own.hasReleasedLoader) {
+      own.hasReleasedLoader = false;
+      own.setContextClassLoader(own.loaderOwner.loader());
+    }
+  }
+}
