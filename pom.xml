@@ -17,6 +17,7 @@
     <module>bobbin-spring-boot-starter</module>
     <module>bobbin-cluster</module>
     <module>bobbin-servers</module>
+    <module>bobbin-agents</module>
     <module>bobbin-spring-example</module>
     <module>bobbin-examples</module>
     <module>bobbin-benchmarks</module>

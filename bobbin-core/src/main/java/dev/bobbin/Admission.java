@@ -46,26 +46,42 @@ final class Admission {
     try {
       return engine.offer(task);
     } catch (RejectedExecutionException refusal) {
-      throw booked(task, refusal);
+      refuse(task, refusal);
+      return true;
     }
   }
 
   void reject(Runnable task) {
     RejectedExecutionHandler policy = handler;
-    if (policy instanceof Overflow overflow && !overflow.runsInCaller()) {
-      try {
-        overflow.rejectedExecution(task, pool);
-      } catch (RejectedExecutionException refusal) {
-        throw booked(task, refusal);
-      }
-    } else if (!JdkPolicies.standIn(policy, task, engine, pool.overflows)) {
+    if (JdkPolicies.standIn(policy, task, engine, pool.overflows)) {
+      return;
+    }
+    boolean leavesItToTheCaller = !(policy instanceof Overflow overflow) || overflow.runsInCaller();
+    Runnable shown = policy instanceof Overflow ? task : Futures.asSubmitted(task);
+    if (leavesItToTheCaller && !(task instanceof ControlledTask<?> timed && timed.hasTimeout())) {
       engine.tellRefused(task);
-      policy.rejectedExecution(policy instanceof Overflow ? task : Futures.asSubmitted(task), pool);
+      policy.rejectedExecution(shown, pool);
+      return;
+    }
+    // Only the policy's answer shows whether the task is refused.
+    try {
+      policy.rejectedExecution(shown, pool);
+    } catch (RejectedExecutionException refusal) {
+      refuse(task, refusal);
+      return;
+    }
+    if (leavesItToTheCaller) {
+      engine.tellRefused(task);
     }
   }
 
-  RejectedExecutionException booked(Runnable task, RejectedExecutionException refusal) {
+  /** Throws the refusal, unless the task's timeout came first: then that is its one fate. */
+  private void refuse(Runnable task, RejectedExecutionException refusal) {
+    if (task instanceof ControlledTask<?> timed && !timed.stopClock() && !timed.isCancelled()) {
+      engine.booked(task, /* accepted= */ true);
+      return;
+    }
     engine.tellRefused(task);
-    return refusal;
+    throw refusal;
   }
 }

@@ -64,6 +64,7 @@ final class Features {
             .maxPendingTimers(Integer.MAX_VALUE)
             .queueCapacity(Integer.MAX_VALUE)
             .threadFactory(alarmThreads);
+    builder.ignoreAgents();
     return (timeSource == null ? builder : builder.timeSource(timeSource)).build();
   }
 

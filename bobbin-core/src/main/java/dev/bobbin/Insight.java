@@ -3,12 +3,15 @@ package dev.bobbin;
 import static java.util.Objects.requireNonNull;
 
 import dev.bobbin.internal.engine.Engine;
+import dev.bobbin.internal.insight.TaskNamer;
 import dev.bobbin.internal.support.Counts;
 import dev.bobbin.internal.support.Throttle;
 import dev.bobbin.internal.workers.Crew;
+import dev.bobbin.internal.workers.Worker;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
@@ -35,6 +38,7 @@ final class Insight {
   private final Map<Class<?>, Warning> warnings = new HashMap<>();
   private PoolMonitor chosen = PoolMonitor.NONE;
   private @Nullable PoolBean bean;
+  private @Nullable TaskNamer namer;
   private boolean terminated;
 
   Insight(ThreadPool pool, Engine engine) {
@@ -47,7 +51,7 @@ final class Insight {
     Crew crew = engine.crew();
     Counts counts = engine.counts();
     // Before the accepted ones, so that it does not exceed them.
-    long completed = engine.completedCount() + counts.helped.get();
+    long completed = engine.completedCount();
     int threads = crew.size();
     return new PoolStats(
         threads,
@@ -65,16 +69,29 @@ final class Insight {
   }
 
   List<WorkerInfo> workers() {
-    return engine.crew().workers().entrySet().stream()
-        .map(
-            worker ->
-                new WorkerInfo(
-                    worker.getKey(),
-                    pool.futures.nestedRuns.tasksOf(worker.getKey()).stream()
-                        .findFirst()
-                        .orElse(worker.getValue().currentTask())))
-        .sorted(BY_NAME)
-        .toList();
+    List<WorkerInfo> all = new ArrayList<>();
+    List<Thread> busy = new ArrayList<>();
+    List<Runnable> tasks = new ArrayList<>();
+    for (Map.Entry<Thread, Worker> worker : engine.crew().workers().entrySet()) {
+      List<Runnable> nested = pool.futures.nestedRuns.tasksOf(worker.getKey());
+      Runnable task = nested.isEmpty() ? worker.getValue().currentTask() : nested.get(0);
+      if (task == null) {
+        all.add(new WorkerInfo(worker.getKey(), null));
+      } else {
+        busy.add(worker.getKey());
+        tasks.add(task);
+      }
+    }
+    Iterator<String> names = namer().namesOf(tasks).iterator();
+    busy.forEach(thread -> all.add(new WorkerInfo(thread, names.next())));
+    return all.stream().sorted(BY_NAME).toList();
+  }
+
+  synchronized TaskNamer namer() {
+    if (namer == null) {
+      namer = new TaskNamer(pool.name());
+    }
+    return namer;
   }
 
   synchronized PoolMonitor monitor() {

@@ -1,11 +1,11 @@
 package dev.bobbin;
 
-import dev.bobbin.internal.insight.TaskNames;
 import dev.bobbin.internal.support.Reporter;
 import dev.bobbin.internal.workers.Worker;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
@@ -90,10 +90,10 @@ final class LongTaskWarning extends Warning {
     }
   }
 
-  private static String describe(Thread thread, Runnable task, long nanos) {
+  private String describe(Thread thread, Runnable task, long nanos) {
     return "has been running %s for %s, on thread %s:%s"
         .formatted(
-            Reporter.quote(TaskNames.of(task)),
+            Reporter.quote(pool.insight.namer().namesOf(List.of(task)).get(0)),
             Duration.ofNanos(nanos).truncatedTo(ChronoUnit.MILLIS),
             Reporter.quote(thread.getName()),
             Reporter.lines(Arrays.asList(thread.getStackTrace())));

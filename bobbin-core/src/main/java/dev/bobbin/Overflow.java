@@ -116,10 +116,11 @@ public final class Overflow implements RejectedExecutionHandler {
 
   @Override
   public void rejectedExecution(Runnable task, ThreadPoolExecutor executor) {
-    if (!(executor instanceof ThreadPool pool)) {
+    if (!(executor instanceof ThreadPool given)) {
       throw new RejectedExecutionException(
           this + " works only on a ThreadPool, not on a " + executor.getClass().getName());
     }
+    ThreadPool pool = ThreadPool.unproxied(given);
     checkSuits(pool);
     if (pool.engine.crew().refusesCaller()) {
       throw pool.engine.shutDownRefusal();

@@ -83,7 +83,8 @@ public final class PoolManager {
         grace,
         report -> {
           if (!report.endedInTime()) {
-            new Reporter(report.pool()).alert(report.summary(Stop.stranded(report.handedBack().size())), null);
+            new Reporter(report.pool())
+                .alert(report.summary(Stop.stranded(report.handedBack().size())), null);
           }
         });
   }
@@ -101,7 +102,8 @@ public final class PoolManager {
     }
     List<StopReport> reports = new ArrayList<>();
     for (int i = toStop.size() - 1; i >= 0; i--) {
-      reports.add(toStop.get(i).features.stop(deadline, /* finishQueue= */ true));
+      reports.add(
+          ThreadPool.unproxied(toStop.get(i)).features.stop(deadline, /* finishQueue= */ true));
     }
     reports.forEach(reader);
     return reports.stream().allMatch(StopReport::endedInTime);

@@ -32,7 +32,7 @@ record PoolSettings(
         queue,
         threadFactory,
         handler,
-        Surroundings.NONE,
+        Surroundings.ofAgents(/* onUsersQueue= */ queue != null),
         false);
   }
 }

@@ -4,9 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.bobbin.internal.control.RetryRule;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * How a task that fails is tried again. It is a value, which tasks and pools can share.
@@ -20,9 +22,18 @@ public final class Retry {
   private static final Duration LONGEST_DELAY = Duration.ofSeconds(30);
 
   final RetryRule rule;
+  private final List<Class<? extends Throwable>> types;
+  private final List<Predicate<? super Throwable>> tests;
 
-  private Retry(RetryRule rule) {
-    this.rule = rule;
+  private Retry(
+      int attempts,
+      long firstDelayNanos,
+      long longestDelayNanos,
+      List<Class<? extends Throwable>> types,
+      List<Predicate<? super Throwable>> tests) {
+    this.rule = new RetryRule(attempts, firstDelayNanos, longestDelayNanos, this::retries);
+    this.types = types;
+    this.tests = tests;
   }
 
   /**
@@ -34,11 +45,7 @@ public final class Retry {
       throw new IllegalArgumentException("attempts: " + attempts + " is less than 1");
     }
     return new Retry(
-        new RetryRule(
-            attempts,
-            FIRST_DELAY.toNanos(),
-            LONGEST_DELAY.toNanos(),
-            failure -> failure instanceof Exception && !(failure instanceof InterruptedException)));
+        attempts, FIRST_DELAY.toNanos(), LONGEST_DELAY.toNanos(), List.of(), List.of());
   }
 
   /**
@@ -55,25 +62,44 @@ public final class Retry {
           "backOff: first delay " + first + " exceeds longest " + longest);
     }
     TimeUnit nanos = TimeUnit.NANOSECONDS;
-    return new Retry(
-        new RetryRule(rule.attempts(), nanos.convert(first), nanos.convert(longest), rule.test()));
+    return new Retry(rule.attempts(), nanos.convert(first), nanos.convert(longest), types, tests);
   }
 
-  /** Retries only failures of these types. A run timeout is a {@code TimeoutException}. */
+  /**
+   * Retries only failures of these types, or of those from an earlier call. A run timeout is a
+   * {@code TimeoutException}.
+   */
   @SafeVarargs
   @SuppressWarnings("varargs") // The array is only copied.
-  public final Retry on(Class<? extends Throwable>... types) {
-    List<Class<? extends Throwable>> retried = List.of(types);
-    if (retried.isEmpty()) {
+  public final Retry on(Class<? extends Throwable>... retried) {
+    List<Class<? extends Throwable>> added = List.of(retried);
+    if (added.isEmpty()) {
       throw new IllegalArgumentException("on: no type is given");
     }
-    return when(failure -> retried.stream().anyMatch(type -> type.isInstance(failure)));
+    return with(Stream.concat(types.stream(), added.stream()).toList(), tests);
   }
 
-  /** Retries only the failures that pass this test. A run timeout is a {@code TimeoutException}. */
+  /**
+   * Retries only the failures that pass this test, and every earlier one, and are of a type given
+   * to {@link #on} if any was. A run timeout is a {@code TimeoutException}.
+   */
   public Retry when(Predicate<? super Throwable> test) {
-    requireNonNull(test, "when: test is null");
+    List<Predicate<? super Throwable>> all = new ArrayList<>(tests);
+    all.add(requireNonNull(test, "when: test is null"));
+    return with(types, List.copyOf(all));
+  }
+
+  private Retry with(
+      List<Class<? extends Throwable>> newTypes, List<Predicate<? super Throwable>> newTests) {
     return new Retry(
-        new RetryRule(rule.attempts(), rule.firstDelayNanos(), rule.longestDelayNanos(), test));
+        rule.attempts(), rule.firstDelayNanos(), rule.longestDelayNanos(), newTypes, newTests);
+  }
+
+  private boolean retries(Throwable failure) {
+    if (types.isEmpty() && tests.isEmpty()) {
+      return failure instanceof Exception && !(failure instanceof InterruptedException);
+    }
+    return (types.isEmpty() || types.stream().anyMatch(type -> type.isInstance(failure)))
+        && tests.stream().allMatch(test -> test.test(failure));
   }
 }

@@ -4,9 +4,11 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import dev.bobbin.internal.engine.IdleWatch;
 import dev.bobbin.internal.engine.OwnQueueEngine;
 import dev.bobbin.internal.engine.Routed;
 import dev.bobbin.internal.futures.Wrapper;
+import dev.bobbin.internal.support.Deadline;
 import dev.bobbin.internal.timers.Cadence;
 import dev.bobbin.internal.timers.PeriodicTimer;
 import dev.bobbin.internal.timers.Timer;
@@ -132,24 +134,24 @@ public class Scheduler extends ThreadPool implements ScheduledExecutorService {
   }
 
   /** Runs a task once, after a delay. */
-  public final ScheduledFuture<?> schedule(Runnable task, Duration delay) {
+  public ScheduledFuture<?> schedule(Runnable task, Duration delay) {
     return schedule(task, nanos(delay), NANOSECONDS);
   }
 
   /** Runs a task once, after a delay. */
-  public final <V extends @Nullable Object> ScheduledFuture<V> schedule(
+  public <V extends @Nullable Object> ScheduledFuture<V> schedule(
       Callable<V> task, Duration delay) {
     return schedule(task, nanos(delay), NANOSECONDS);
   }
 
   /** Starts a run in every period. After an overrun, see {@link SchedulerBuilder#missedRuns}. */
-  public final ScheduledFuture<?> scheduleAtFixedRate(
+  public ScheduledFuture<?> scheduleAtFixedRate(
       Runnable task, Duration initialDelay, Duration period) {
     return scheduleAtFixedRate(task, nanos(initialDelay), nanos(period), NANOSECONDS);
   }
 
   /** Starts each run {@code delay} after the end of the one before. */
-  public final ScheduledFuture<?> scheduleWithFixedDelay(
+  public ScheduledFuture<?> scheduleWithFixedDelay(
       Runnable task, Duration initialDelay, Duration delay) {
     return scheduleWithFixedDelay(task, nanos(initialDelay), nanos(delay), NANOSECONDS);
   }
@@ -157,7 +159,8 @@ public class Scheduler extends ThreadPool implements ScheduledExecutorService {
   /** Schedules a task with no delay. What it throws goes to the uncaught-exception handler. */
   @Override
   @SuppressWarnings("FutureReturnValueIgnored") // The timer reports its own failure.
-  public void execute(Runnable task) {
+  public void execute(Runnable submitted) {
+    Runnable task = asQueued(submitted);
     Timer<@Nullable Void> timer = Timer.unobserved(timers, task, deadline(0));
     // A task with options has to enter the queue as itself, to find its lane.
     RunnableScheduledFuture<@Nullable Void> face =
@@ -237,7 +240,8 @@ public class Scheduler extends ThreadPool implements ScheduledExecutorService {
     try {
       accepted = timers.schedule(timer);
     } catch (RejectedExecutionException refusal) {
-      throw admission.booked(face, refusal);
+      engine.tellRefused(face);
+      throw refusal;
     }
     try {
       return engine.booked(face, accepted);
@@ -333,6 +337,20 @@ public class Scheduler extends ThreadPool implements ScheduledExecutorService {
   @Override
   BlockingQueue<Runnable> waitingTasks() {
     return queue;
+  }
+
+  @Override
+  boolean awaitIdle(IdleWatch tasks, long nanos) throws InterruptedException {
+    Deadline deadline = Deadline.after(nanos);
+    do {
+      if (!tasks.await(deadline.nanosLeft())) {
+        return false;
+      }
+      if (timers.isIdle()) {
+        return true;
+      }
+    } while (deadline.nanosLeft() > 0);
+    return false;
   }
 
   @Override

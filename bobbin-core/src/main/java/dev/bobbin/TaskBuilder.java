@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param <T> the type of the result
  */
 public final class TaskBuilder<T extends @Nullable Object> {
-  private final ThreadPool pool;
+  final ThreadPool pool;
   private final Callable<T> body;
 
   private boolean controlled;

@@ -4,37 +4,32 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElseGet;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import dev.bobbin.internal.agents.Agents;
 import dev.bobbin.internal.control.NestedWaits;
 import dev.bobbin.internal.engine.Engine;
+import dev.bobbin.internal.engine.IdleWatch;
 import dev.bobbin.internal.engine.Lane;
 import dev.bobbin.internal.engine.Overflows;
 import dev.bobbin.internal.engine.OwnQueueEngine;
 import dev.bobbin.internal.engine.UserQueueEngine;
-import dev.bobbin.internal.futures.AllEnded;
-import dev.bobbin.internal.futures.FirstSuccess;
 import dev.bobbin.internal.futures.FutureScope;
 import dev.bobbin.internal.futures.Wrapper;
 import dev.bobbin.internal.insight.Diagnosis;
 import dev.bobbin.internal.support.Deadline;
 import dev.bobbin.internal.support.Durations;
 import dev.bobbin.internal.support.Reporter;
+import dev.bobbin.internal.threads.PoolThreadFactory;
 import dev.bobbin.internal.workers.Crew;
 import dev.bobbin.internal.workers.Hooks;
 import dev.bobbin.internal.workers.Limits;
-import dev.bobbin.internal.threads.PoolThreadFactory;
 import java.time.Duration;
-import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Callable;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionHandler;
-import java.util.concurrent.RunnableFuture;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -54,16 +49,16 @@ import org.jspecify.annotations.Nullable;
  * methods behave as the JDK documents them, except that a future which the pool drops is cancelled,
  * a worker survives a task that throws, and a task is refused if no thread exists or can start.
  */
-public class ThreadPool extends JdkAccessors implements AutoCloseable {
+public class ThreadPool extends JdkSubmitMethods implements AutoCloseable {
   final Engine engine;
   final Overflows overflows;
   final FutureScope futures;
   final Features features;
   final Admission admission;
+  final Insight insight;
 
   private final String name;
   private final Crew crew;
-  private final Insight insight;
 
   /** Starts to describe a pool. Its threads, errors and log lines will carry this name. */
   public static ThreadPoolBuilder builder(String name) {
@@ -165,7 +160,7 @@ public class ThreadPool extends JdkAccessors implements AutoCloseable {
   }
 
   /** Returns the name given to the builder, or {@code bobbin-N} for a pool from a constructor. */
-  public final String name() {
+  public String name() {
     return name;
   }
 
@@ -174,13 +169,29 @@ public class ThreadPool extends JdkAccessors implements AutoCloseable {
     return engine;
   }
 
+  @Override
+  final FutureScope futures() {
+    return futures;
+  }
+
+  @Override
+  final boolean isSubclassed() {
+    Class<?> type = getClass();
+    return type != ThreadPool.class && type != SingleThreadPool.class && type != Scheduler.class;
+  }
+
+  /** Returns the pool itself, or the one behind a class proxy, whose own fields are empty. */
+  static ThreadPool unproxied(ThreadPool pool) {
+    return pool.engine != null ? pool : pool.task(() -> {}).pool;
+  }
+
   // Submitting
 
   @Override
   public void execute(Runnable task) {
     // The result is not used, as its cast would read the task: see Chunk.slots.
     requireNonNull(task, "task is null");
-    admission.admit(futures.enclose(task));
+    admission.admit(futures.enclose(asQueued(task)));
   }
 
   private void help(Runnable task, long queuedAt) {
@@ -188,12 +199,12 @@ public class ThreadPool extends JdkAccessors implements AutoCloseable {
   }
 
   /** Describes a task, for {@link TaskBuilder#submit} to submit. */
-  public final <T extends @Nullable Object> TaskBuilder<T> task(Callable<T> body) {
+  public <T extends @Nullable Object> TaskBuilder<T> task(Callable<T> body) {
     return new TaskBuilder<>(this, requireNonNull(body, "task is null"));
   }
 
   /** Describes a task with no result, for {@link TaskBuilder#submit} to submit. */
-  public final TaskBuilder<@Nullable Void> task(Runnable body) {
+  public TaskBuilder<@Nullable Void> task(Runnable body) {
     return new TaskBuilder<@Nullable Void>(
         this, new Wrapper.WithResult<@Nullable Void>(body, null));
   }
@@ -214,6 +225,7 @@ public class ThreadPool extends JdkAccessors implements AutoCloseable {
         this, requireNonNull(items, "items is null"), requireNonNull(function, "function is null"));
   }
 
+  @Override
   final <T extends @Nullable Object> Task<T> newTask(Callable<T> body) {
     // A task that a worker may help with has to be found in the queue at once.
     return features.helps
@@ -221,53 +233,11 @@ public class ThreadPool extends JdkAccessors implements AutoCloseable {
         : new PoolTask<>(futures, body);
   }
 
-  /** Returns a {@link Task}. */
   @Override
-  protected <T extends @Nullable Object> RunnableFuture<T> newTaskFor(Callable<T> body) {
-    return newTask(body);
-  }
-
-  /** Returns a {@link Task}. */
-  @Override
-  protected <T extends @Nullable Object> RunnableFuture<T> newTaskFor(Runnable body, T result) {
+  final <T extends @Nullable Object> Task<T> newTask(Runnable body, T result) {
     return features.helps
         ? newTask(new Wrapper.WithResult<>(body, result))
         : new PoolTask<>(futures, body, result);
-  }
-
-  @Override
-  public <T extends @Nullable Object> List<Future<T>> invokeAll(
-      Collection<? extends Callable<T>> tasks) throws InterruptedException {
-    return AllEnded.invoke(this, newTasksFor(tasks), Deadline.FOREVER);
-  }
-
-  @Override
-  public <T extends @Nullable Object> List<Future<T>> invokeAll(
-      Collection<? extends Callable<T>> tasks, long timeout, TimeUnit unit)
-      throws InterruptedException {
-    return AllEnded.invoke(this, newTasksFor(tasks), unit.toNanos(timeout));
-  }
-
-  @Override
-  public <T extends @Nullable Object> T invokeAny(Collection<? extends Callable<T>> tasks)
-      throws InterruptedException, ExecutionException {
-    try {
-      return new FirstSuccess<T>(this, futures, this::newTaskFor).race(tasks, Deadline.FOREVER);
-    } catch (TimeoutException impossible) {
-      throw new AssertionError("A wait with no end timed out", impossible);
-    }
-  }
-
-  @Override
-  public <T extends @Nullable Object> T invokeAny(
-      Collection<? extends Callable<T>> tasks, long timeout, TimeUnit unit)
-      throws InterruptedException, ExecutionException, TimeoutException {
-    return new FirstSuccess<T>(this, futures, this::newTaskFor).race(tasks, unit.toNanos(timeout));
-  }
-
-  private <T extends @Nullable Object> List<RunnableFuture<T>> newTasksFor(
-      Collection<? extends Callable<T>> bodies) {
-    return bodies.stream().map(body -> newTaskFor(body)).toList();
   }
 
   // Sizes
@@ -333,7 +303,9 @@ public class ThreadPool extends JdkAccessors implements AutoCloseable {
 
   @Override
   public boolean remove(Runnable task) {
-    boolean removed = waitingTasks().remove(task);
+    boolean removed =
+        waitingTasks().remove(task)
+            || (Agents.WRAP_EVERY_TASK && task != null && waitingTasks().remove(Agents.wrap(task)));
     if (removed) {
       engine.noteRemoval(task);
     }
@@ -439,7 +411,11 @@ public class ThreadPool extends JdkAccessors implements AutoCloseable {
   public boolean awaitIdle(Duration timeout) throws InterruptedException {
     long nanos = NANOSECONDS.convert(requireNonNull(timeout, "timeout is null"));
     checkNotOwnTask("is never idle while its own task waits for that.");
-    return engine.requireOwnQueue("awaitIdle").idleWatch.await(nanos);
+    return awaitIdle(engine.requireOwnQueue("awaitIdle").idleWatch, nanos);
+  }
+
+  boolean awaitIdle(IdleWatch tasks, long nanos) throws InterruptedException {
+    return tasks.await(nanos);
   }
 
   // Ending

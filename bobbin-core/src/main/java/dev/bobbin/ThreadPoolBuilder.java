@@ -2,11 +2,14 @@ package dev.bobbin;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.bobbin.internal.agents.Agents;
 import dev.bobbin.internal.futures.Surroundings;
 import dev.bobbin.internal.support.Deadline;
 import dev.bobbin.internal.support.Reporter;
 import dev.bobbin.internal.workers.Limits;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.RejectedExecutionHandler;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
@@ -35,7 +38,8 @@ public sealed class ThreadPoolBuilder permits SchedulerBuilder {
   private @Nullable ThreadFactory threadFactory;
   private boolean prestart;
   private @Nullable TaskContext context;
-  private @Nullable Consumer<? super Throwable> onFailure;
+  private final List<Consumer<? super Throwable>> onFailure = new ArrayList<>();
+  private boolean carriesAgents = Agents.PRESENT;
   private boolean helps;
   private PoolMonitor monitor = PoolMonitor.NONE;
 
@@ -109,19 +113,24 @@ public sealed class ThreadPoolBuilder permits SchedulerBuilder {
     return this;
   }
 
-  /** Carries a context from each task's submitter to every run of that task. */
+  /**
+   * Carries a context from each task's submitter to every run of that task, and to its callbacks.
+   * Each call adds one: they are restored in this order, and undone in reverse.
+   */
   public ThreadPoolBuilder context(TaskContext carried) {
-    context = requireNonNull(carried, "context is null");
+    requireNonNull(carried, "context is null");
+    context = context == null ? carried : new ContextPair(context, carried);
     return this;
   }
 
   /**
    * Has the handler see each task's failure at once, inside that task's context. It takes the place
    * of the uncaught-exception handler and the log; a future still fails. An attempt that is retried
-   * is not a failure, and one inside a future of your own making is not seen.
+   * is not a failure, and one inside a future of your own making is not seen. Each call adds a
+   * handler.
    */
   public ThreadPoolBuilder onFailure(Consumer<? super Throwable> handler) {
-    onFailure = requireNonNull(handler, "onFailure is null");
+    onFailure.add(requireNonNull(handler, "onFailure is null"));
     return this;
   }
 
@@ -141,6 +150,11 @@ public sealed class ThreadPoolBuilder permits SchedulerBuilder {
     return this;
   }
 
+  /** For a pool of Bobbin's own, whose tasks are no user's. */
+  final void ignoreAgents() {
+    carriesAgents = false;
+  }
+
   /**
    * Makes a pool. The builder can be used again.
    *
@@ -154,10 +168,10 @@ public sealed class ThreadPoolBuilder permits SchedulerBuilder {
     TaskContext carried = context;
     Surroundings surroundings =
         new Surroundings(
-            carried == null
-                ? null
-                : () -> requireNonNull(carried.capture(), "capture() returned null")::restore,
-            onFailure);
+            carried == null ? null : () -> ContextPair.capture(carried)::restore,
+            List.copyOf(onFailure),
+            carriesAgents,
+            /* onUsersQueue= */ false);
     P pool =
         maker.apply(
             new PoolSettings(name, limits(), null, threadFactory, whenFull, surroundings, helps));

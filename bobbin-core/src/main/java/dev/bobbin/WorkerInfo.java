@@ -1,6 +1,5 @@
 package dev.bobbin;
 
-import dev.bobbin.internal.insight.TaskNames;
 import dev.bobbin.internal.support.Reporter;
 import java.util.List;
 import java.util.Optional;
@@ -13,11 +12,11 @@ public final class WorkerInfo {
   private final Thread.State state;
   private final @Nullable String task;
 
-  WorkerInfo(Thread thread, @Nullable Runnable task) {
+  WorkerInfo(Thread thread, @Nullable String task) {
     this.thread = thread;
     this.name = thread.getName();
     this.state = thread.getState();
-    this.task = task == null ? null : TaskNames.of(task);
+    this.task = task;
   }
 
   /** Returns the name of the thread. */
@@ -37,7 +36,7 @@ public final class WorkerInfo {
 
   /**
    * Returns the name of its task, if it had one: the {@code toString()} of what was submitted if it
-   * has its own, and else its class.
+   * has its own that answers in time, and else its class.
    */
   public Optional<String> task() {
     return Optional.ofNullable(task);

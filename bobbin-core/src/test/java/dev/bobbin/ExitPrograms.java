@@ -91,8 +91,7 @@ final class ExitPrograms {
   static void taskOnAWorkerFromTheTimerThread() throws Exception {
     CountDownLatch started = new CountDownLatch(1);
     Thread main = Thread.currentThread();
-    Scheduler scheduler =
-        Scheduler.builder("job").threads(1, 2).threadFactory(Thread::new).build();
+    Scheduler scheduler = Scheduler.builder("job").threads(1, 2).threadFactory(Thread::new).build();
     Future<Thread> first =
         scheduler.submit(
             () -> {

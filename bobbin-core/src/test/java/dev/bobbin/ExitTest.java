@@ -55,7 +55,9 @@ class ExitTest {
   private static ForkedJvm run(String program) throws Exception {
     return ForkedJvm.run(
         List.of(
-            "-Xmx32m", "-XX:+ExitOnOutOfMemoryError", "--add-opens=java.base/java.lang=ALL-UNNAMED"),
+            "-Xmx32m",
+            "-XX:+ExitOnOutOfMemoryError",
+            "--add-opens=java.base/java.lang=ALL-UNNAMED"),
         ExitPrograms.class,
         program);
   }

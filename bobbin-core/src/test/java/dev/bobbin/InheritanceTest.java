@@ -33,6 +33,13 @@ class InheritanceTest {
   }
 
   @Test
+  void noPublicMethodIsFinalAndSoOutOfAClassProxysReach() {
+    assertThat(Scheduler.class.getMethods())
+        .filteredOn(method -> method.getDeclaringClass() != Object.class)
+        .noneMatch(method -> Modifier.isFinal(method.getModifiers()));
+  }
+
+  @Test
   void theClassAboveHasNoStateToRead() {
     assertThat(ThreadPoolExecutor.class.getSuperclass()).isEqualTo(AbstractExecutorService.class);
     assertThat(AbstractExecutorService.class.getDeclaredFields())

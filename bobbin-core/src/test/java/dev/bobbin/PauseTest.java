@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -264,5 +265,21 @@ class PauseTest extends PoolFixture {
     ThreadPool pool = pool(builder.threads(1));
     pool.pause();
     return pool;
+  }
+
+  @Test
+  void schedulerIsNotIdleWhileRunsAreOverdue() throws Exception {
+    ManualTime time = new ManualTime();
+    Scheduler scheduler = audited(Scheduler.builder("test").threads(2).timeSource(time).build());
+    AtomicInteger runs = new AtomicInteger();
+    scheduler.scheduleAtFixedRate(
+        runs::incrementAndGet, Duration.ofSeconds(1), Duration.ofSeconds(1));
+
+    for (int round = 1; round <= 1_000; round++) {
+      time.advance(Duration.ofSeconds(10));
+
+      assertThat(scheduler.awaitIdle(Duration.ofMinutes(1))).isTrue();
+      assertThat(runs).hasValue(10 * round);
+    }
   }
 }

@@ -1,10 +1,10 @@
 package dev.bobbin;
 
-import dev.bobbin.internal.futures.UnreadFailures;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import dev.bobbin.internal.futures.UnreadFailures;
 import java.lang.ref.Reference;
 import java.time.Duration;
 import java.util.List;

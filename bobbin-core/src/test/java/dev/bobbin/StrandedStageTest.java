@@ -54,7 +54,8 @@ class StrandedStageTest extends PoolFixture {
   @Test
   void stagesThatTheJdksPolicyDiscardsAreLoggedOnceAMinute() {
     ThreadPool pool =
-        pool(builder().threads(1).queueCapacity(0).whenFull(new ThreadPoolExecutor.DiscardPolicy()));
+        pool(
+            builder().threads(1).queueCapacity(0).whenFull(new ThreadPoolExecutor.DiscardPolicy()));
 
     queueThreeStagesAndATask(pool);
 

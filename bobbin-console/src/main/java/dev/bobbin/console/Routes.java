@@ -58,7 +58,8 @@ final class Routes {
       throw Refusal.notFound();
     }
     WatchedPool watched = find(control.group(1));
-    Controls.apply(watched.pool, control.group(2), parse(body));
+    JsonNode form = parse(body);
+    Daemons.runOnNonDaemon(() -> Controls.apply(watched.pool, control.group(2), form));
     return reply(watched.summary());
   }
 

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.bobbin.Pools;
 import dev.bobbin.ThreadPool;
 import java.io.IOException;
+import java.util.concurrent.Future;
 import java.util.concurrent.LinkedBlockingQueue;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -19,6 +20,17 @@ class ControlsTest extends Fixture {
   @BeforeEach
   void serve() {
     watchlist = serveByHand(PATIENCE);
+  }
+
+  @Test
+  void workerThatAResizeStartsIsNoDaemonLikeTheConsolesThreads() throws Exception {
+    pool.setThreadFactory(Thread::new);
+    block(pool, 2, "stuck");
+    Future<Boolean> isDaemon = pool.submit(() -> Thread.currentThread().isDaemon());
+
+    resize(1, "3", "3");
+
+    assertThat(isDaemon.get()).isFalse();
   }
 
   @ParameterizedTest

@@ -9,8 +9,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.Iterator;
+import java.util.List;
 import java.util.NoSuchElementException;
 import java.util.Objects;
 import java.util.function.BiConsumer;
@@ -18,6 +20,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds regular files as they are asked for. Unlike {@link Files#walk}, it outlives a failure. */
 final class FileWalk implements Iterator<Path>, AutoCloseable {
+  /** Deeper folders are read whole and closed, as a process may open only so many files. */
+  private static final int MOST_OPEN_FOLDERS = 32;
+
   private record Folder(Path path, DirectoryStream<Path> stream, Iterator<Path> entries) {}
 
   private final Deque<Folder> open = new ArrayDeque<>();
@@ -82,7 +87,19 @@ final class FileWalk implements Iterator<Path>, AutoCloseable {
   @SuppressWarnings("StreamResourceLeak") // Closed by leave().
   private void enter(Path folder) throws IOException {
     DirectoryStream<Path> stream = Files.newDirectoryStream(folder);
-    open.push(new Folder(folder, stream, stream.iterator()));
+    Iterator<Path> entries =
+        open.size() < MOST_OPEN_FOLDERS ? stream.iterator() : readWhole(folder, stream);
+    open.push(new Folder(folder, stream, entries));
+  }
+
+  private Iterator<Path> readWhole(Path folder, DirectoryStream<Path> stream) throws IOException {
+    List<Path> entries = new ArrayList<>();
+    try (stream) {
+      stream.forEach(entries::add);
+    } catch (DirectoryIteratorException failure) {
+      onUnreadable.accept(folder, Objects.requireNonNull(failure.getCause()));
+    }
+    return entries.iterator();
   }
 
   private void leave() {

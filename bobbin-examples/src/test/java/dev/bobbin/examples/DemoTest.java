@@ -42,6 +42,28 @@ class DemoTest extends ChildProcesses {
   }
 
   @Test
+  void treeThatIsDeeperThanTheLimitOnOpenFilesIsHashedWhole() throws Exception {
+    shell(
+        """
+        path=d$(printf '/d%.0s' {1..1500}); mkdir -p $path
+        for depth in 0 31 32 33 700 1500; do echo $depth > ${path:0:2*depth+1}/file; done
+        """);
+    List<String> command = demo("checksum", "d");
+    command.addAll(0, List.of("bash", "-c", "ulimit -n 1024; exec \"$@\"", "-"));
+    try {
+      Ended expected = shell("find d -type f -exec sha256sum {} +");
+
+      Ended actual = run(command);
+
+      assertThat(actual.lines()).hasSize(6).containsExactlyInAnyOrderElementsOf(expected.lines());
+      assertThat(actual.status()).isZero();
+    } finally {
+      // JUnit's own clean-up would need a file open for each level.
+      shell("rm -r d");
+    }
+  }
+
+  @Test
   void withNoArgumentsItHashesTheRunningJdk() throws Exception {
     Ended ended = run(demo());
 

@@ -1,6 +1,7 @@
 package dev.bobbin.internal.bulk;
 
 import dev.bobbin.internal.futures.FutureScope;
+import dev.bobbin.internal.futures.Signal;
 import dev.bobbin.internal.futures.TaskFuture;
 import dev.bobbin.internal.support.Deadline;
 import dev.bobbin.internal.support.Spinner;
@@ -182,7 +183,7 @@ public final class Mapping<T extends @Nullable Object, R extends @Nullable Objec
       }
     }
     TaskFuture<?> signal =
-        ordered ? Objects.requireNonNull(window.oldest) : new Signal(scope, window);
+        ordered ? Objects.requireNonNull(window.oldest) : new Signal(scope, window::nextToStart);
     // Set before the last look. A worker records its item's end and then reads this.
     awaited = signal;
     try {
@@ -206,7 +207,7 @@ public final class Mapping<T extends @Nullable Object, R extends @Nullable Objec
         item.nextFinished = lastFinished.get(PADDING);
       } while (!lastFinished.compareAndSet(PADDING, item.nextFinished, item));
       if (awaited instanceof Signal signal) {
-        signal.cancel(false);
+        signal.fire();
       }
     }
   }
@@ -223,31 +224,6 @@ public final class Mapping<T extends @Nullable Object, R extends @Nullable Objec
       synchronized (this) {
         notifyAll();
       }
-    }
-  }
-
-  /** A future that never runs, and wakes its reader by being cancelled. */
-  private static final class Signal extends TaskFuture<@Nullable Void> {
-    private final Window<?> window;
-
-    Signal(FutureScope scope, Window<?> window) {
-      super(scope, () -> {}, null);
-      this.window = window;
-    }
-
-    @Override
-    protected boolean isCounted() {
-      return false;
-    }
-
-    /** Tells a reader that is a worker which item to help with, or to fear a deadlock over. */
-    @Override
-    public Runnable carried() {
-      Item<?> item = window.oldest;
-      while (item != null && item.isClaimed() && item.newer != null) {
-        item = item.newer;
-      }
-      return item == null ? this : item;
     }
   }
 }

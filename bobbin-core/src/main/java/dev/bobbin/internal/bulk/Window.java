@@ -50,6 +50,15 @@ final class Window<R extends @Nullable Object> {
     size--;
   }
 
+  /** Tells a reader that is a worker which item to help with, or to fear a deadlock over. */
+  @Nullable Item<R> nextToStart() {
+    Item<R> item = oldest;
+    while (item != null && item.isClaimed() && item.newer != null) {
+      item = item.newer;
+    }
+    return item;
+  }
+
   /** Takes a list that begins with the last to finish, and turns it round. */
   void noteFinished(@Nullable Item<R> lastFirst) {
     for (Item<R> item = lastFirst; item != null; ) {

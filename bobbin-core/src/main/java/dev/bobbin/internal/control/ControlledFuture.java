@@ -49,14 +49,13 @@ public class ControlledFuture<T extends @Nullable Object> extends TaskFuture<T> 
     }
   }
 
-  public final void stopClock() {
+  /** Returns false if it is too late: the task has timed out, or is about to. */
+  public final boolean stopClock() {
     Timeout alarm = timeout;
-    if (alarm != null) {
-      alarm.cancel();
-    }
+    return alarm == null || alarm.cancel();
   }
 
-  final boolean hasTimeout() {
+  public final boolean hasTimeout() {
     return timeout != null;
   }
 

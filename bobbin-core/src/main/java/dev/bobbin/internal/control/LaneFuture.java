@@ -26,6 +26,11 @@ public class LaneFuture<T extends @Nullable Object> extends TaskFuture<T> implem
     this.place = controls.helps ? new Place() : null;
   }
 
+  /** False if it was queued inside something else, or has left the queue. */
+  final boolean hasPlace() {
+    return place != null && place.isSet();
+  }
+
   /** Takes it from the queue in constant time, if it has a place and is still there. */
   final boolean takeFromPlace() {
     boolean taken = place != null && place.remove(this);

@@ -39,7 +39,7 @@ public final class NestedWaits implements FutureScope.WorkerWaits {
 
   @Override
   public boolean await(TaskFuture<?> future) throws InterruptedException {
-    if (crew.currentWorker() == null) {
+    if (!callerIsWorker()) {
       return false;
     }
     long nanos = FIRST_LOOK_NANOS;
@@ -47,13 +47,19 @@ public final class NestedWaits implements FutureScope.WorkerWaits {
       if (Thread.interrupted()) {
         throw new InterruptedException("Interrupted while waiting for a task");
       }
-      checkKey(future);
-      if (!help(subjectOf(future))) {
+      TaskFuture<?> subject = subjectOf(future);
+      checkKey(subject);
+      if (!help(subject)) {
         waitAWhile(future, nanos);
         nanos = Math.min(2 * nanos, RAREST_LOOK_NANOS);
       }
     }
     return true;
+  }
+
+  @Override
+  public boolean callerIsWorker() {
+    return crew.currentWorker() != null;
   }
 
   @Override
@@ -86,15 +92,18 @@ public final class NestedWaits implements FutureScope.WorkerWaits {
     Headroom.toWake();
     Runnable taken;
     long queuedAt = Watcher.UNKNOWN;
-    if (future instanceof LaneFuture<?> task) {
-      taken = task.takeFromPlace() ? task : null;
-      queuedAt = taken == null ? queuedAt : task.leavePlace();
+    if (future instanceof LaneFuture<?> task && task.hasPlace()) {
+      if (!task.takeFromPlace()) {
+        return false;
+      }
+      taken = task;
+      queuedAt = task.leavePlace();
     } else if (future instanceof ControlledFuture<?> task) {
       Course first = task.course.awaited();
       taken = first.takeToHelp() ? first.future() : null;
       queuedAt = taken == null ? queuedAt : first.queuedAt();
     } else {
-      taken = future.isClaimed() ? null : own.takeOut(queued -> isFor(queued, future));
+      taken = future.isClaimed() ? null : own.takeOut(queued -> Futures.runs(queued, future));
     }
     if (taken != null) {
       helper.accept(taken, queuedAt);
@@ -158,11 +167,7 @@ public final class NestedWaits implements FutureScope.WorkerWaits {
       return !task.hasTimeout()
           && (first.isInPool() ? helper == null : waiting.containsKey(first.runner()));
     }
-    return helper == null && engine.isQueued(queued -> isFor(queued, future));
-  }
-
-  private static boolean isFor(Runnable queued, TaskFuture<?> future) {
-    return queued == future || Futures.innermost(queued) == future;
+    return helper == null && engine.isQueued(queued -> Futures.runs(queued, future));
   }
 
   private IllegalStateException deadlock(String why) {

@@ -19,7 +19,7 @@ final class Timeout {
   private final Alarms alarms;
   private final long deadline;
 
-  /** Null once it is cancelled, so that its batch does not keep the task. */
+  /** Null once it has fired or is cancelled, so that its batch does not keep the task. */
   private volatile @Nullable Runnable action;
 
   private volatile @Nullable ScheduledFuture<?> timer;
@@ -36,9 +36,8 @@ final class Timeout {
 
   /** Gives it a timer, unless it is cancelled. Throws a refusal if no thread can start for that. */
   void arm(long nanos) {
-    Runnable due = action;
-    if (due != null) {
-      timer = alarms.set(nanos, due);
+    if (action != null) {
+      timer = alarms.set(nanos, this::fire);
       // A cancel meanwhile may have found no timer.
       if (action == null) {
         Alarms.cancel(timer);
@@ -46,12 +45,26 @@ final class Timeout {
     }
   }
 
-  void cancel() {
-    if (ACTION.getAndSet(this, (Runnable) null) != null) {
-      Alarms.cancel(timer);
-      if (batch != null) {
-        batch.countCancelled(1);
-      }
+  private void fire() {
+    Runnable due = takeAction();
+    if (due != null) {
+      due.run();
     }
+  }
+
+  /** Returns false if it has fired, or was cancelled before. */
+  boolean cancel() {
+    if (takeAction() == null) {
+      return false;
+    }
+    Alarms.cancel(timer);
+    if (batch != null) {
+      batch.countCancelled(1);
+    }
+    return true;
+  }
+
+  private @Nullable Runnable takeAction() {
+    return (Runnable) ACTION.getAndSet(this, (Runnable) null);
   }
 }

@@ -1,11 +1,10 @@
 package dev.bobbin.internal.engine;
 
-import dev.bobbin.internal.support.Throttle;
 import dev.bobbin.internal.futures.Futures;
-import dev.bobbin.internal.futures.TaskFuture;
 import dev.bobbin.internal.support.Counts;
 import dev.bobbin.internal.support.Deadline;
 import dev.bobbin.internal.support.Reporter;
+import dev.bobbin.internal.support.Throttle;
 import dev.bobbin.internal.workers.Backlog;
 import dev.bobbin.internal.workers.Crew;
 import dev.bobbin.internal.workers.Hooks;
@@ -172,12 +171,7 @@ public abstract sealed class Engine implements Backlog permits OwnQueueEngine, U
 
   /** Like {@link #drop}, for a caller that reports the stages among its tasks by itself. */
   public final void dropQuietly(Runnable task) {
-    if (Futures.asSubmitted(task) instanceof TaskFuture<?> own) {
-      own.drop(counts.dropped);
-    } else {
-      counts.dropped.incrementAndGet();
-      Futures.drop(task, reporter);
-    }
+    Futures.drop(task, counts.dropped, reporter);
   }
 
   private void warnOfDroppedStage() {
@@ -286,7 +280,12 @@ public abstract sealed class Engine implements Backlog permits OwnQueueEngine, U
   final String describeFull() {
     int capacity = capacity();
     // Not formatted(), which would cost as much as the exception does ({@code way-abort}).
-    return "queue full (" + Math.max(queue().size(), capacity) + "/" + capacity + ")" + whyNoThread();
+    return "queue full ("
+        + Math.max(queue().size(), capacity)
+        + "/"
+        + capacity
+        + ")"
+        + whyNoThread();
   }
 
   /** Returns why no thread could take that task, as the end of a sentence. */

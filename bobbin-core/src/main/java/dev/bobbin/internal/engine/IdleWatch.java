@@ -49,7 +49,7 @@ public final class IdleWatch {
     }
   }
 
-  private boolean isIdle() {
+  public boolean isIdle() {
     // In this order, no ending was under way at any time while the tasks were counted.
     long done = endingsDone.get();
     return ledger.heldAtMost() == 0 && endingsBegun.get() == done;

@@ -1,15 +1,15 @@
 package dev.bobbin.internal.engine;
 
-import dev.bobbin.internal.workers.Worker;
-import java.util.Objects;
-import dev.bobbin.internal.threads.PoolThread;
 import dev.bobbin.internal.futures.Futures;
 import dev.bobbin.internal.futures.NestedRuns;
 import dev.bobbin.internal.support.Headroom;
+import dev.bobbin.internal.threads.PoolThread;
 import dev.bobbin.internal.workers.Crew;
 import dev.bobbin.internal.workers.Limits;
 import dev.bobbin.internal.workers.Watcher;
+import dev.bobbin.internal.workers.Worker;
 import java.time.Duration;
+import java.util.Objects;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;

@@ -194,7 +194,7 @@ public final class OwnQueueEngine extends Engine {
 
   @Override
   public long completedCount() {
-    return ledger.completed();
+    return ledger.completed() + counts.helped.get();
   }
 
   @Override
@@ -263,7 +263,7 @@ public final class OwnQueueEngine extends Engine {
     try {
       Search search = Search.ofAll(this);
       for (Runnable task; (task = search.removeNext()) != null; ) {
-        drained.add(Futures.asSubmitted(task));
+        drained.add(Futures.handBack(task));
       }
     } finally {
       resume();

@@ -1,9 +1,9 @@
 package dev.bobbin.internal.engine;
 
-import dev.bobbin.internal.threads.PoolThread;
 import dev.bobbin.internal.queue.TaskQueue;
 import dev.bobbin.internal.support.Deadline;
 import dev.bobbin.internal.support.Tally;
+import dev.bobbin.internal.threads.PoolThread;
 import dev.bobbin.internal.workers.Crew;
 import dev.bobbin.internal.workers.Feed;
 import java.util.concurrent.locks.LockSupport;

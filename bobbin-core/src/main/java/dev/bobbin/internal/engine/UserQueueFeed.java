@@ -1,7 +1,7 @@
 package dev.bobbin.internal.engine;
 
-import dev.bobbin.internal.threads.PoolThread;
 import dev.bobbin.internal.support.Deadline;
+import dev.bobbin.internal.threads.PoolThread;
 import dev.bobbin.internal.workers.Crew;
 import dev.bobbin.internal.workers.Feed;
 import java.util.Set;

@@ -1,5 +1,7 @@
 package dev.bobbin.internal.futures;
 
+import dev.bobbin.internal.agents.AgentContext;
+import dev.bobbin.internal.agents.Agents;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.function.Supplier;
@@ -10,6 +12,7 @@ abstract class Enclosed implements Wrapper {
   private final FutureScope scope;
   private final @Nullable Supplier<? extends AutoCloseable> snapshot;
   private final @Nullable TaskFuture<?> owner;
+  final @Nullable AgentContext agentContext;
 
   /** Guarded by this object's monitor. */
   private @Nullable Throwable reported;
@@ -19,26 +22,52 @@ abstract class Enclosed implements Wrapper {
     this.scope = scope;
     this.snapshot = context == null ? null : context.get();
     this.owner = owner;
+    this.agentContext = scope.surroundings.carriesAgents() ? AgentContext.capture() : null;
   }
 
   /** Reports a failure that the body did not throw. A body that has just returned is null. */
   static void reportFor(@Nullable Object body, FutureScope scope, Throwable failure) {
     if (body instanceof Enclosed enclosed) {
-      enclosed.reportInContext(failure);
+      enclosed.runInContext(() -> enclosed.report(failure));
     } else {
       scope.report(failure);
     }
   }
 
-  private void reportInContext(Throwable failure) {
+  /**
+   * Returns a callback that runs in the context of a task, or in the caller's if that has ended.
+   */
+  static Runnable aroundCallback(TaskFuture<?> task, Runnable callback) {
+    if (!task.scope.encloses || task.isDone()) {
+      return callback;
+    }
+    // A task lets go of its body just before it ends.
+    Enclosed context =
+        task.wrapped() instanceof Enclosed body ? body : new OfRunnable(task.scope, null, callback);
+    return () -> context.runInContext(callback);
+  }
+
+  /** Unlike the body, the action runs even if the context cannot be restored. */
+  private void runInContext(Runnable action) {
+    if (agentContext == null) {
+      runInUsersContext(action);
+    } else {
+      agentContext.run(() -> runInUsersContext(action));
+    }
+  }
+
+  private void runInUsersContext(Runnable action) {
     AutoCloseable restored = null;
     try {
       restored = restore();
     } catch (Throwable unrestored) {
       scope.reporter.warn("could not restore a task's context", unrestored);
     }
-    report(failure);
-    cleanUp(restored);
+    try {
+      action.run();
+    } finally {
+      cleanUp(restored);
+    }
   }
 
   final synchronized @Nullable Throwable reported() {
@@ -98,6 +127,23 @@ abstract class Enclosed implements Wrapper {
 
     @Override
     public void run() {
+      if (agentContext == null) {
+        runBody();
+      } else {
+        agentContext.run(this::runBody);
+      }
+    }
+
+    /** Returns the task as the JDK's pool would hand it back: with its agent's context. */
+    Runnable handBack() {
+      Runnable[] wrapped = {body};
+      if (agentContext != null) {
+        agentContext.run(() -> wrapped[0] = Agents.wrapReversibly(body));
+      }
+      return wrapped[0];
+    }
+
+    private void runBody() {
       AutoCloseable restored = null;
       try {
         restored = restore();
@@ -128,6 +174,10 @@ abstract class Enclosed implements Wrapper {
 
     @Override
     public T call() throws Exception {
+      return agentContext == null ? callBody() : agentContext.call(this::callBody);
+    }
+
+    private T callBody() throws Exception {
       AutoCloseable restored = null;
       try {
         restored = restore();

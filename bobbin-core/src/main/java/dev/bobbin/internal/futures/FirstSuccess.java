@@ -23,6 +23,11 @@ public final class FirstSuccess<T extends @Nullable Object> extends Awaitable {
   private final Function<Callable<T>, RunnableFuture<T>> maker;
   private final List<Future<T>> entered = new ArrayList<>();
 
+  /** What the pool was given for each candidate. The first {@link #started} have been claimed. */
+  private final List<TaskFuture<?>> carriers = new ArrayList<>();
+
+  private int started;
+
   /** The candidates that may yet succeed, and one for the caller while it may enter more. */
   private final AtomicInteger hopes = new AtomicInteger(1);
 
@@ -50,13 +55,37 @@ public final class FirstSuccess<T extends @Nullable Object> extends Awaitable {
     try {
       enterUntilWon(bodies.iterator());
       hopes.decrementAndGet();
-      if (!await(deadline.nanosLeft())) {
+      if (nanos == Deadline.FOREVER && !isDone() && scope.workerWaits.callerIsWorker()) {
+        awaitAsWorker();
+      } else if (!await(deadline.nanosLeft())) {
         throw new TimeoutException("invokeAny: no task succeeded in time");
       }
       return outcome();
     } finally {
-      entered.forEach(candidate -> candidate.cancel(true));
+      cancelAll();
     }
+  }
+
+  private void cancelAll() {
+    entered.forEach(candidate -> candidate.cancel(true));
+  }
+
+  private void awaitAsWorker() throws InterruptedException {
+    Signal decided = new Signal(scope, this::nextToStart);
+    whenDone(decided::fire);
+    // The caller may be helping with a candidate that has lost, and would run for long.
+    whenDone(this::cancelAll);
+    decided.awaitEnd(Deadline.FOREVER);
+  }
+
+  /** Returns the first candidate that has not started, or else any that has not ended. */
+  private synchronized @Nullable TaskFuture<?> nextToStart() {
+    while (started < carriers.size() && carriers.get(started).isClaimed()) {
+      started++;
+    }
+    return started < carriers.size()
+        ? carriers.get(started)
+        : carriers.stream().filter(carrier -> !carrier.isDone()).findAny().orElse(null);
   }
 
   @Override
@@ -83,6 +112,7 @@ public final class FirstSuccess<T extends @Nullable Object> extends Awaitable {
     TaskFuture<?> carrier =
         candidate instanceof TaskFuture<T> own ? own : new TaskFuture<>(scope, candidate, true);
     entered.add(candidate);
+    carriers.add(carrier);
     hopes.incrementAndGet();
     carrier.whenDone(() -> ended(candidate));
     pool.execute(carrier);

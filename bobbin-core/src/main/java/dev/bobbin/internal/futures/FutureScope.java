@@ -1,8 +1,11 @@
 package dev.bobbin.internal.futures;
 
+import dev.bobbin.internal.agents.Agents;
 import dev.bobbin.internal.support.Counts;
 import dev.bobbin.internal.support.Reporter;
 import dev.bobbin.internal.support.Spinner;
+import java.util.List;
+import java.util.concurrent.Future;
 import java.util.function.Consumer;
 
 /** What the futures of one pool share. A scheduler extends it, to save each timer a field. */
@@ -11,6 +14,10 @@ public class FutureScope {
   public interface WorkerWaits {
     /** Waits until the future is done. Returns false at once if the caller is not a worker. */
     boolean await(TaskFuture<?> future) throws InterruptedException;
+
+    default boolean callerIsWorker() {
+      return false;
+    }
 
     /** Whether the workers have many tasks before them. It is a guess, and cheap. */
     default boolean haveBacklog() {
@@ -40,7 +47,10 @@ public class FutureScope {
     this.spinner = new Spinner();
     this.failureLog = new FailureLog(reporter);
     this.surroundings = surroundings;
-    this.encloses = surroundings.context() != null || surroundings.onFailure() != null;
+    this.encloses =
+        surroundings.context() != null
+            || !surroundings.onFailure().isEmpty()
+            || surroundings.carriesAgents();
     this.workerWaits = workerWaits;
   }
 
@@ -58,22 +68,35 @@ public class FutureScope {
 
   /** Puts a task inside the surroundings, if there are any. A future has done that for its body. */
   public final Runnable enclose(Runnable task) {
-    return !encloses || task instanceof TaskFuture || task instanceof Enclosed
-        ? task
-        : new Enclosed.OfRunnable(this, null, task);
+    if (!encloses || task instanceof TaskFuture || task instanceof Enclosed) {
+      return task;
+    }
+    if (!surroundings.onUsersQueue()) {
+      return new Enclosed.OfRunnable(this, null, task);
+    }
+    // That queue gets what it would from the JDK's pool. Dropping has to find a future in there.
+    return task instanceof Future || !Futures.isDroppable(task)
+        ? Agents.wrapReversibly(task)
+        : Agents.wrap(task);
   }
 
   public final boolean hasFailureHandler() {
-    return surroundings.onFailure() != null;
+    return !surroundings.onFailure().isEmpty();
   }
 
-  /** Gives a failure to the pool's handler, or else to the thread's. Never throws. */
+  /** Gives a failure to the pool's handlers, or else to the thread's. Never throws. */
   public final void report(Throwable failure) {
-    Consumer<? super Throwable> handler = surroundings.onFailure();
-    if (handler == null) {
+    List<Consumer<? super Throwable>> handlers = surroundings.onFailure();
+    if (handlers.isEmpty()) {
       reporter.uncaught(failure);
-      return;
     }
+    // By index, as an iterator would need the heap.
+    for (int i = 0; i < handlers.size(); i++) {
+      tell(handlers.get(i), failure);
+    }
+  }
+
+  private void tell(Consumer<? super Throwable> handler, Throwable failure) {
     try {
       handler.accept(failure);
     } catch (Throwable handlerFailure) {

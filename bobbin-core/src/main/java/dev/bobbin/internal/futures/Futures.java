@@ -1,11 +1,13 @@
 package dev.bobbin.internal.futures;
 
+import dev.bobbin.internal.agents.Agents;
 import dev.bobbin.internal.support.Reporter;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** What dropping a task means for whoever waits on it. */
@@ -14,11 +16,21 @@ public final class Futures {
 
   /** Tells those who wait on a task that it will never run. Never throws. */
   public static void drop(@Nullable Runnable task, Reporter reporter) {
+    drop(task, null, reporter);
+  }
+
+  /** Also raises a count, unless the task is the pool's own future and has ended otherwise. */
+  public static void drop(@Nullable Runnable task, @Nullable AtomicLong count, Reporter reporter) {
     try {
       if (task instanceof TaskFuture<?> own) {
-        own.drop(null);
-      } else if (task != null && asSubmitted(task) instanceof Future<?> future) {
-        future.cancel(false);
+        own.drop(count);
+      } else if (task != null) {
+        if (count != null) {
+          count.incrementAndGet();
+        }
+        if (unwrapped(task) instanceof Future<?> future) {
+          future.cancel(false);
+        }
       }
     } catch (Throwable failure) {
       reporter.warn("dropped a task whose cancel() threw", failure);
@@ -30,9 +42,29 @@ public final class Futures {
     return task instanceof Enclosed.OfRunnable enclosed ? enclosed.body : task;
   }
 
+  /** Like {@link #asSubmitted}, for a task that may be run elsewhere. */
+  public static Runnable handBack(Runnable task) {
+    return Agents.PRESENT && task instanceof Enclosed.OfRunnable enclosed
+        ? enclosed.handBack()
+        : asSubmitted(task);
+  }
+
+  private static Runnable unwrapped(Runnable task) {
+    return task instanceof Enclosed.OfRunnable enclosed ? enclosed.body : Agents.unwrap(task);
+  }
+
+  /** Whether running a queued task would run this future. */
+  @SuppressWarnings("ReferenceEquality")
+  public static boolean runs(Runnable queued, TaskFuture<?> future) {
+    Runnable inner = innermost(queued);
+    return queued == future
+        || inner == future
+        || (inner instanceof CompletionServiceTask service && service.wrapped() == future);
+  }
+
   /** Like {@link #asSubmitted}, and looks inside a future that only carries a task too. */
   public static Runnable innermost(Runnable task) {
-    return task instanceof TaskFuture<?> future ? future.carried() : asSubmitted(task);
+    return task instanceof TaskFuture<?> future ? future.carried() : unwrapped(task);
   }
 
   /** Returns what a task that has run threw and did not pass on to its worker, or null. */
@@ -43,7 +75,8 @@ public final class Futures {
     if (task instanceof Enclosed enclosed && enclosed.reported() != null) {
       return enclosed.reported();
     }
-    Runnable inner = innermost(task);
+    Runnable inner =
+        task instanceof CompletionServiceTask service ? service.wrapped() : innermost(task);
     if (inner != task) {
       return failureInside(inner);
     }
@@ -86,6 +119,6 @@ public final class Futures {
   public static boolean isDroppable(Runnable task) {
     return task instanceof TaskFuture<?> own
         ? own.isDroppable()
-        : !(asSubmitted(task) instanceof CompletableFuture.AsynchronousCompletionTask);
+        : !(unwrapped(task) instanceof CompletableFuture.AsynchronousCompletionTask);
   }
 }

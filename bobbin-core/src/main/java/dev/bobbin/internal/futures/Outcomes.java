@@ -12,7 +12,8 @@ public final class Outcomes {
   public static <T extends @Nullable Object> void tell(
       TaskFuture<T> future, BiConsumer<? super @Nullable T, ? super @Nullable Throwable> callback) {
     Objects.requireNonNull(callback, "callback is null");
-    future.whenDone(
+    whenDone(
+        future,
         () -> {
           if (future.hasSucceeded()) {
             callback.accept(future.result(), null);
@@ -23,15 +24,9 @@ public final class Outcomes {
   }
 
   public static <T extends @Nullable Object> CompletableFuture<T> mirror(TaskFuture<T> future) {
-    CompletableFuture<T> mirror =
-        new CompletableFuture<>() {
-          @Override
-          public boolean cancel(boolean mayInterruptIfRunning) {
-            future.cancel(mayInterruptIfRunning);
-            return super.cancel(mayInterruptIfRunning);
-          }
-        };
-    future.whenDone(
+    CompletableFuture<T> mirror = new Mirror<>(future);
+    whenDone(
+        future,
         () -> {
           if (future.hasSucceeded()) {
             mirror.complete(future.result());
@@ -40,5 +35,9 @@ public final class Outcomes {
           }
         });
     return mirror;
+  }
+
+  private static void whenDone(TaskFuture<?> future, Runnable callback) {
+    future.whenDone(Enclosed.aroundCallback(future, callback));
   }
 }

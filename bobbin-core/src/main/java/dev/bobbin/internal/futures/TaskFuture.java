@@ -1,10 +1,10 @@
 package dev.bobbin.internal.futures;
 
-import java.lang.ref.Reference;
 import dev.bobbin.internal.support.Deadline;
 import dev.bobbin.internal.support.Handles;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.lang.ref.Reference;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
@@ -75,6 +75,11 @@ public class TaskFuture<T extends @Nullable Object> extends Awaitable
     Objects.requireNonNull(body, "task is null");
     runnable = scope.encloses ? new Enclosed.OfRunnable(scope, this, body) : body;
     outcome = result;
+  }
+
+  /** Makes a future that has no body, and must never be run. */
+  TaskFuture(FutureScope scope) {
+    super(scope);
   }
 
   @Override
@@ -219,16 +224,12 @@ public class TaskFuture<T extends @Nullable Object> extends Awaitable
   }
 
   /**
-   * Cancels it on the pool's behalf. Never throws.
+   * Cancels it on the pool's behalf.
    *
    * @param count is raised if this is what ends the task
    */
-  public final void drop(@Nullable AtomicLong count) {
-    try {
-      impose(End.CANCELLED, End.CANCELLED, count, null);
-    } catch (Throwable failure) {
-      scope.reporter.warn("dropped a task whose cancel() threw", failure);
-    }
+  final void drop(@Nullable AtomicLong count) {
+    impose(End.CANCELLED, End.CANCELLED, count, null);
   }
 
   /**
@@ -396,10 +397,12 @@ public class TaskFuture<T extends @Nullable Object> extends Awaitable
     if (state instanceof End end && end.kind == Kind.FAILED) {
       Object failure = end.imposed == null ? outcome : end.imposed;
       if (failure instanceof UnreadFailures.Failure watched) {
-        Throwable cause = read ? watched.read() : watched.cause();
-        // Or it could be collected, and reported as unread, just before that.
-        Reference.reachabilityFence(this);
-        return cause;
+        try {
+          return read ? watched.read() : watched.cause();
+        } finally {
+          // Or it could be collected, and reported as unread, just before that.
+          Reference.reachabilityFence(this);
+        }
       }
       return (Throwable) Objects.requireNonNull(failure);
     }

@@ -1,12 +1,12 @@
 package dev.bobbin.internal.futures;
 
-import java.util.List;
 import dev.bobbin.internal.threads.PoolThread;
 import java.lang.ref.PhantomReference;
 import java.lang.ref.Reference;
 import java.lang.ref.ReferenceQueue;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;

@@ -10,6 +10,7 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.Pattern;
 
 /** Says in one sentence what a pool is doing. */
@@ -21,6 +22,16 @@ public final class Diagnosis {
   private static final Pattern PLUMBING =
       Pattern.compile(
           "(javax?|jdk|sun|com\\.sun|dev\\.bobbin\\.internal)\\..*|dev\\.bobbin\\.(ThreadPool|Results|Monitoring)\\b.*|.*\\$\\$Lambda.*");
+
+  /** What may lie between a task and its wait for a future: streams, locks and the like. */
+  private static final Pattern WAITING_CODE =
+      Pattern.compile("(java\\.(util|lang)|jdk\\.internal\\.(misc|vm))\\..*|.*\\$\\$Lambda.*");
+
+  private static final Pattern WAIT_FOR_A_FUTURE =
+      Pattern.compile(
+          "java\\.util\\.concurrent\\."
+              + "(CompletableFuture|FutureTask|ForkJoinTask|ExecutorCompletionService)"
+              + "\\.(join|get|take)");
 
   private record Activity(boolean blocked, String place) {}
 
@@ -36,7 +47,31 @@ public final class Diagnosis {
         engine.crew().isShutdown()
             ? "shutting down: "
             : own != null && own.isPaused() ? "paused: " : "";
-    return state + threads(engine) + "; " + queue(engine, own == null ? 0 : own.notReady.count());
+    long notReady = own == null ? 0 : own.notReady.count();
+    String verdict =
+        engine.queue().size() > notReady && everyThreadWaitsForAFuture(engine)
+            ? "; it looks deadlocked, as every thread waits for a future that a queued task may be"
+                + " needed to complete"
+            : "";
+    return state + threads(engine) + "; " + queue(engine, notReady) + verdict;
+  }
+
+  private static boolean everyThreadWaitsForAFuture(Engine engine) {
+    Set<Thread> all = engine.crew().workers().keySet();
+    return !all.isEmpty()
+        && all.stream().allMatch(thread -> thread.getState() == Thread.State.WAITING)
+        && all.stream().limit(MOST_STACKS).allMatch(Diagnosis::waitsForAFuture);
+  }
+
+  /** Not where the JDK waits for one on the task's behalf, as its HTTP client does. */
+  private static boolean waitsForAFuture(Thread thread) {
+    return Arrays.stream(thread.getStackTrace())
+        .takeWhile(frame -> WAITING_CODE.matcher(frame.getClassName()).matches())
+        .anyMatch(frame -> WAIT_FOR_A_FUTURE.matcher(nameOf(frame)).matches());
+  }
+
+  private static String nameOf(StackTraceElement frame) {
+    return frame.getClassName() + "." + frame.getMethodName();
   }
 
   private static String threads(Engine engine) {
@@ -90,7 +125,7 @@ public final class Diagnosis {
             .filter(frame -> !PLUMBING.matcher(frame.getClassName()).matches())
             .findFirst()
             .or(() -> Arrays.stream(stack).findFirst())
-            .map(frame -> frame.getClassName() + "." + frame.getMethodName())
+            .map(Diagnosis::nameOf)
             .orElse("an unknown place");
     return new Activity(waits || (stack.length > 0 && isInputOrOutput(stack[0])), place);
   }

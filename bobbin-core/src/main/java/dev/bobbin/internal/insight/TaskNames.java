@@ -5,7 +5,7 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 
 /** Names a task after what its user wrote, and not after the future around that. */
-public final class TaskNames {
+final class TaskNames {
   private static final int LONGEST = 200;
 
   private static final ClassValue<Boolean> NAMES_ITSELF =
@@ -17,30 +17,38 @@ public final class TaskNames {
             // A task that is stuck may hold its own monitor.
             return toString.getDeclaringClass() != Object.class
                 && !Modifier.isSynchronized(toString.getModifiers());
-          } catch (NoSuchMethodException impossible) {
-            throw new AssertionError("Every object has a toString()", impossible);
+          } catch (NoSuchMethodException | LinkageError unknown) {
+            return false;
           }
         }
       };
 
   private TaskNames() {}
 
-  public static String of(Object task) {
+  /** Calls the task's {@code toString}. For a task that is running, use a {@link TaskNamer}. */
+  static String of(Object task) {
     Object body = Wrapper.innermost(task);
-    String name = nameOf(body);
-    return name.length() <= LONGEST
-        ? name
-        : name.substring(0, name.offsetByCodePoints(LONGEST, -1)) + "…";
-  }
-
-  private static String nameOf(Object body) {
     try {
-      if (NAMES_ITSELF.get(body.getClass())) {
-        return body.toString().strip();
+      if (namesItself(body)) {
+        return shortened(body.toString().strip());
       }
     } catch (RuntimeException | LinkageError | StackOverflowError unnamed) {
       // It is running, and may be changing what it would print.
     }
-    return body.getClass().getName().replaceFirst("\\$\\$Lambda.*", " (lambda)");
+    return ofClass(body);
+  }
+
+  static boolean namesItself(Object body) {
+    return NAMES_ITSELF.get(body.getClass());
+  }
+
+  static String ofClass(Object body) {
+    return shortened(body.getClass().getName().replaceFirst("\\$\\$Lambda.*", " (lambda)"));
+  }
+
+  private static String shortened(String name) {
+    return name.length() <= LONGEST
+        ? name
+        : name.substring(0, name.offsetByCodePoints(LONGEST, -1)) + "…";
   }
 }

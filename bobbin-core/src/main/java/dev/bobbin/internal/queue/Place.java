@@ -24,6 +24,10 @@ public final class Place {
     return in != null && at != null && at.get(slot) == task && in.remove(at, slot, task);
   }
 
+  public boolean isSet() {
+    return chunk != null;
+  }
+
   /** Whether the task is still there. */
   public boolean isFilled() {
     Chunk at = chunk;

@@ -39,7 +39,7 @@ final class Handover {
     // A loop of its own: with no atomic write between them, the cache misses overlap.
     Runnable[] faces = new Runnable[due.size()];
     for (int i = 0; i < faces.length; i++) {
-      faces[i] = due.get(i).face();
+      faces[i] = due.get(i).whenDue();
     }
 
     // Counted in a local, as workers read the objects around this one ({@code timer-periodic}).

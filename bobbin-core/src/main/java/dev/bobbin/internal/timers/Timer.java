@@ -80,7 +80,13 @@ public class Timer<T extends @Nullable Object> extends TaskFuture<T>
     }
   }
 
+  /** Returns what users see of it. */
   final Runnable face() {
+    return Futures.asSubmitted(whenDue());
+  }
+
+  /** Returns what the pool is to run. */
+  final Runnable whenDue() {
     return decorated == null ? this : decorated;
   }
 

@@ -36,7 +36,7 @@ public final class TimerQueueView extends LiveQueue {
   public boolean offer(Runnable task) {
     long delay = task instanceof Delayed delayed ? delayed.getDelay(TimeUnit.NANOSECONDS) : 0;
     Timer<?> timer = Timer.unobserved(timers, task, Timers.plus(timers.now(), delay));
-    timer.decorateAs(task);
+    timer.decorateAs(timers.enclose(task));
     return timers.schedule(timer);
   }
 

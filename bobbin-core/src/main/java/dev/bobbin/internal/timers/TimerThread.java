@@ -1,9 +1,8 @@
 package dev.bobbin.internal.timers;
 
 import dev.bobbin.internal.support.Deadline;
-import dev.bobbin.internal.workers.Crew;
 import dev.bobbin.internal.threads.PoolThread;
-import java.util.concurrent.ThreadFactory;
+import dev.bobbin.internal.workers.Crew;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;

@@ -221,6 +221,16 @@ public final class Timers extends FutureScope {
     return next;
   }
 
+  /** Returns whether no task is in the pool and no timer is due, at one moment. It fires any. */
+  public boolean isIdle() {
+    // The pool first: a periodic task that has left it by now is back in a wheel.
+    if (controlled(() -> engine.idleWatch.isIdle() && timetable.alarm() > now())) {
+      return true;
+    }
+    timeMoved();
+    return false;
+  }
+
   /** Fires what is due without waiting for the timer thread, and tells that thread. */
   public void timeMoved() {
     try {

@@ -1,9 +1,9 @@
 package dev.bobbin.internal.workers;
 
-import dev.bobbin.internal.threads.FactoryCaller;
 import dev.bobbin.internal.support.Deadline;
 import dev.bobbin.internal.support.Headroom;
 import dev.bobbin.internal.support.Reporter;
+import dev.bobbin.internal.threads.FactoryCaller;
 import java.util.Collections;
 import java.util.Map;
 import java.util.Objects;

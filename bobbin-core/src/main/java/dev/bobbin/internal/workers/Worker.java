@@ -1,8 +1,8 @@
 package dev.bobbin.internal.workers;
 
+import dev.bobbin.internal.support.Reporter;
 import dev.bobbin.internal.threads.PoolThread;
 import java.lang.ref.WeakReference;
-import dev.bobbin.internal.support.Reporter;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
@@ -19,7 +19,7 @@ public final class Worker implements Runnable {
   private final Feed feed;
   private final CurrentTask current = new CurrentTask();
   private @Nullable Runnable firstTask;
-  private WeakReference<@Nullable ClassLoader> ownLoader = new WeakReference<>(null);
+  private @Nullable WeakReference<@Nullable ClassLoader> ownLoader;
 
   // Guarded by the lock of the crew.
   boolean isStarting = true;
@@ -53,7 +53,7 @@ public final class Worker implements Runnable {
       if (watcher != null) {
         watcher.threadStarted();
       }
-      ownLoader = new WeakReference<>(Thread.currentThread().getContextClassLoader());
+      noteOwnLoader();
       boolean employed = true;
       while (employed) {
         employed = runNextTask();
@@ -120,9 +120,17 @@ public final class Worker implements Runnable {
     return true;
   }
 
+  private void noteOwnLoader() {
+    try {
+      ownLoader = new WeakReference<>(Thread.currentThread().getContextClassLoader());
+    } catch (OutOfMemoryError heapFull) {
+      // The tasks matter more. One that it runs inside another will see that one's loader.
+    }
+  }
+
   /** Returns the context class loader that each of its tasks starts with. */
   public @Nullable ClassLoader ownLoader() {
-    return ownLoader.get();
+    return ownLoader == null ? Thread.currentThread().getContextClassLoader() : ownLoader.get();
   }
 
   private long queuedAt(Runnable task) {

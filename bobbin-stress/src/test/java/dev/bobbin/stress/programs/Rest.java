@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Delayed;
+import java.util.concurrent.ForkJoinPool.ManagedBlocker;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.locks.AbstractOwnableSynchronizer;
@@ -62,10 +63,12 @@ final class Rest {
     return Optional.of("a thread keeps waking");
   }
 
+  /** Not one that waits for a lock, or for the thread on which a worker is being made. */
   private static boolean isAsleep(Thread thread) {
+    Object blocker = LockSupport.getBlocker(thread);
     return isParked(thread.getState())
         && !thread.isInterrupted()
-        && !(LockSupport.getBlocker(thread) instanceof AbstractOwnableSynchronizer);
+        && !(blocker instanceof AbstractOwnableSynchronizer || blocker instanceof ManagedBlocker);
   }
 
   private static boolean isParked(Thread.State state) {
