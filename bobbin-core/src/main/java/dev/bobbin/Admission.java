@@ -77,7 +77,7 @@ final class Admission {
 
   /** Throws the refusal, unless the task's timeout came first: then that is its one fate. */
   private void refuse(Runnable task, RejectedExecutionException refusal) {
-    if (task instanceof ControlledTask<?> timed && !timed.stopClock() && !timed.isCancelled()) {
+    if (task instanceof ControlledTask<?> timed && !timed.stopClock()) {
       engine.booked(task, /* accepted= */ true);
       return;
     }

@@ -3,11 +3,12 @@ package dev.bobbin;
 import static java.util.Objects.requireNonNull;
 
 import dev.bobbin.internal.futures.AllEnded;
-import dev.bobbin.internal.futures.CompletionServiceTask;
+import dev.bobbin.internal.futures.CompletionServices;
 import dev.bobbin.internal.futures.FirstSuccess;
 import dev.bobbin.internal.futures.FutureScope;
 import dev.bobbin.internal.futures.TaskFuture;
 import dev.bobbin.internal.support.Deadline;
+import dev.bobbin.internal.support.Overrides;
 import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -20,6 +21,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The methods of the JDK's pool that give a task a future and then {@link #execute} it. */
 abstract class JdkSubmitMethods extends JdkAccessors {
+  private static final Overrides OVERRIDES_EXECUTE =
+      new Overrides(ThreadPool.class, "execute", Runnable.class);
+
   /** Whether a future from {@link #newTaskFor} may be waiting for its {@code execute}. */
   private boolean notesNewTasks;
 
@@ -37,7 +41,9 @@ abstract class JdkSubmitMethods extends JdkAccessors {
    * thread that set it depends on it.
    */
   final Runnable asQueued(Runnable task) {
-    return notesNewTasks ? CompletionServiceTask.adopt(task) : task;
+    return notesNewTasks
+        ? CompletionServices.pair(task, isSubclassed() && OVERRIDES_EXECUTE.get(getClass()))
+        : task;
   }
 
   @Override
@@ -86,7 +92,7 @@ abstract class JdkSubmitMethods extends JdkAccessors {
     if (!notesNewTasks) {
       notesNewTasks = true;
     }
-    CompletionServiceTask.noteMade((TaskFuture<?>) task);
+    CompletionServices.noteMade((TaskFuture<?>) task);
     return task;
   }
 

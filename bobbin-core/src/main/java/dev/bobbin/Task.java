@@ -38,7 +38,8 @@ public sealed interface Task<T extends @Nullable Object> extends RunnableFuture<
 
   /**
    * Calls back once, when the task ends: on the thread that ends it, or on this one if it has ended
-   * already. A callback that throws is logged.
+   * already. A callback that throws is logged. One that is given before the end runs in the task's
+   * {@link TaskContext}.
    *
    * @param callback gets the result and null, or else null and what the task threw, which is a
    *     {@link CancellationException} if it was cancelled

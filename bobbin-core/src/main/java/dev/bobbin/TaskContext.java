@@ -15,7 +15,7 @@ public interface TaskContext {
    */
   Snapshot capture();
 
-  /** What was captured. It is restored once for each run of the task. */
+  /** What was captured. It is restored for each run of the task, and for each of its callbacks. */
   @FunctionalInterface
   interface Snapshot {
     /**

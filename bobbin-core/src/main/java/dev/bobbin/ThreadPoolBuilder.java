@@ -135,9 +135,9 @@ public sealed class ThreadPoolBuilder permits SchedulerBuilder {
   }
 
   /**
-   * Has a task that waits in {@code get}, {@code invokeAll} or {@code map}, with no time limit, for
-   * a queued task of the same pool run that task itself. The inner task then runs under the outer
-   * one's locks and thread-locals.
+   * Has a task that waits in {@code get}, {@code invokeAll}, {@code invokeAny} or {@code map}, with
+   * no time limit, for a queued task of the same pool run that task itself. The inner task then
+   * runs under the outer one's locks and thread-locals.
    */
   public ThreadPoolBuilder helpWhileWaiting() {
     helps = true;

@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletionService;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorCompletionService;
 import java.util.concurrent.Future;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -44,17 +45,27 @@ class CompletionServiceTest extends TaskOptionsFixture {
     assertThat(service.poll()).isNull();
   }
 
-  @ParameterizedTest
-  @EnumSource
-  void consumerGetsCancelledFuturesWhenWhatIsHandedBackIsCancelled(Shape shape) throws Exception {
-    ThreadPool pool = oneThread(shape);
-    occupy(pool, 1);
-    CompletionService<String> service = new ExecutorCompletionService<>(pool);
-    Future<String> queued = service.submit(() -> "never");
+  @Test
+  void hooksSeeTheVeryTaskThatExecuteWasGiven() throws Exception {
+    List<Runnable> seen = new CopyOnWriteArrayList<>();
+    ThreadPool pool =
+        audited(
+            new ThreadPool(1, 1, 1, SECONDS, new LinkedBlockingQueue<>(), factory) {
+              @Override
+              public void execute(Runnable task) {
+                seen.add(task);
+                super.execute(task);
+              }
 
-    pool.shutdownNow().forEach(task -> ((Future<?>) task).cancel(false));
+              @Override
+              protected void beforeExecute(Thread thread, Runnable task) {
+                seen.add(task);
+              }
+            });
 
-    assertThat(service.poll()).isSameAs(queued).isCancelled();
+    new ExecutorCompletionService<String>(pool).submit(() -> "").get();
+
+    assertThat(seen).hasSize(2).containsOnly(seen.get(0));
   }
 
   @ParameterizedTest
@@ -123,7 +134,13 @@ class CompletionServiceTest extends TaskOptionsFixture {
       case SCHEDULER -> audited(new Scheduler(1, factory));
       case USER_QUEUE -> (ThreadPool) pool(Kind.USER_QUEUE, 1, 1, 2);
       case SUBCLASS ->
-          audited(new ThreadPool(1, 1, 1, SECONDS, new LinkedBlockingQueue<>(2), factory) {});
+          audited(
+              new ThreadPool(1, 1, 1, SECONDS, new LinkedBlockingQueue<>(2), factory) {
+                @Override
+                public void execute(Runnable task) {
+                  super.execute(task);
+                }
+              });
     };
   }
 }

@@ -111,19 +111,29 @@ final class ExitPrograms {
     scheduler.shutdown();
   }
 
-  static void manyFailuresAndASlowLog() throws Exception {
-    int failures = 150_000;
+  static void manyFailuresInOnePool() {
+    failUnreadWithASlowLog(1, 150_000);
+  }
+
+  static void manyFailuresInManyPools() {
+    failUnreadWithASlowLog(3_000, 50);
+  }
+
+  private static void failUnreadWithASlowLog(int pools, int failuresEach) {
     AtomicLong samples = new AtomicLong();
     AtomicLong reported = new AtomicLong();
     LOG.setUseParentHandlers(false);
     LOG.addHandler(slowHandler(samples, reported));
-    try (ThreadPool pool =
-        ThreadPool.builder("job").queueCapacity(1_000).whenFull(Overflow.block()).build()) {
-      for (int i = 0; i < failures; i++) {
-        pool.submit(FAILING);
+    ThreadPoolBuilder builder =
+        ThreadPool.builder("job").queueCapacity(1_000).whenFull(Overflow.block());
+    for (int made = 0; made < pools; made++) {
+      try (ThreadPool pool = builder.build()) {
+        for (int i = 0; i < failuresEach; i++) {
+          pool.submit(FAILING);
+        }
       }
     }
-    while (reported.get() < failures) {
+    while (reported.get() < pools * failuresEach) {
       System.gc();
       LockSupport.parkNanos(10_000_000);
     }

@@ -44,12 +44,17 @@ class ExitTest {
 
   @Test
   void floodOfUnreadFailuresIsCountedAndSampledInASmallHeap() throws Exception {
-    ForkedJvm jvm = run("manyFailuresAndASlowLog");
+    ForkedJvm jvm = run("manyFailuresInOnePool");
 
     assertThat(jvm.err()).isEmpty();
     assertThat(jvm.out()).contains("reported 150000");
     assertThat(Long.parseLong(jvm.out().replaceAll("(?s).*samples ", "").strip()))
         .isBetween(100L, 500L);
+  }
+
+  @Test
+  void unreadFailuresOfOnePoolAfterAnotherFitInASmallHeapToo() throws Exception {
+    assertThat(run("manyFailuresInManyPools").out()).contains("reported 150000");
   }
 
   private static ForkedJvm run(String program) throws Exception {

@@ -1,6 +1,7 @@
 package dev.bobbin;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.time.Duration;
 import java.util.ArrayList;
@@ -75,6 +76,33 @@ class OneFateTest extends TaskOptionsFixture {
 
     waitUntil(() -> pool.stats().timedOut() == 1);
     assertThat(pool.stats().refused()).isZero();
+  }
+
+  @Test
+  void taskThatAHandlersOtherPoolRefusesIsRefused() {
+    ThreadPool backup = busy(builder().threads(1).queueCapacity(0));
+    ThreadPool pool =
+        busy(builder().threads(1).queueCapacity(0).whenFull((task, full) -> backup.execute(task)));
+
+    assertThatThrownBy(pool.task(NOTHING).timeout(HOUR)::submit)
+        .isInstanceOf(RejectedExecutionException.class);
+  }
+
+  @Test
+  void taskThatAHandlerGetsInAfterARefusalKeepsItsTimeout() {
+    ThreadPool pool = busy(onManualTime().threads(1).queueCapacity(0));
+    pool.setRejectedExecutionHandler(
+        (task, full) -> {
+          full.setRejectedExecutionHandler(Overflow.abort());
+          assertThatThrownBy(() -> full.execute(task)).hasMessageContaining("queue full");
+          pool.setQueueCapacity(1);
+          full.execute(task);
+        });
+    Future<?> task = pool.task(NOTHING).timeout(SECOND).submit();
+
+    time.advance(SECOND);
+
+    assertFailureOf(task).isInstanceOf(TimeoutException.class);
   }
 
   @Test

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.bobbin.Task.Status;
 import java.lang.ref.WeakReference;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
@@ -192,6 +193,21 @@ class TaskTest extends PoolFixture {
     thrown.future = pool.submit(throwing(thrown));
     waitUntil(thrown.future::isDone);
     return new WeakReference<>(thrown.future);
+  }
+
+  @Test
+  void failuresThatAreReadLaterDoNotCostAnUnreadOneItsStackTrace() throws Exception {
+    List<Future<?>> batch = new ArrayList<>();
+    for (int i = 0; i < 300; i++) {
+      batch.add(pool.submit(throwing(new ArithmeticException())));
+    }
+    Future<?> unread = pool.submit(throwing(failure));
+    waitUntil(unread::isDone);
+    batch.forEach(future -> assertThatThrownBy(future::get).isInstanceOf(ExecutionException.class));
+
+    finish(pool);
+
+    assertThat(logged).singleElement().matches(line -> line.getThrown() == failure);
   }
 
   @Test

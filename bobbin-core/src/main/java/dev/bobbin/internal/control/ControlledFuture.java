@@ -220,6 +220,13 @@ public class ControlledFuture<T extends @Nullable Object> extends TaskFuture<T> 
 
   @Override
   public final long enter(long places) {
+    Timeout stopped = timeout;
+    if (stopped != null && stopped.isCancelled() && !isDone()) {
+      // It was refused, and a handler is trying again.
+      long nanos = course.rules.timeoutNanos();
+      timeout =
+          course.controls.alarms.setTimeout(Math.max(1, stopped.nanosLeft()), () -> expire(nanos));
+    }
     return course.enter(places);
   }
 

@@ -11,6 +11,9 @@ final class Timeout {
   private static final VarHandle ACTION =
       Handles.field(MethodHandles.lookup(), "action", Runnable.class);
 
+  @SuppressWarnings("UnnecessaryLambda") // A marker, compared by identity.
+  private static final Runnable FIRED = () -> {};
+
   // Its place in a batch, set before it is added there.
   @Nullable TimeoutBatch batch;
   @Nullable Timeout older;
@@ -19,7 +22,7 @@ final class Timeout {
   private final Alarms alarms;
   private final long deadline;
 
-  /** Null once it has fired or is cancelled, so that its batch does not keep the task. */
+  /** Null once it is cancelled, so that its batch does not keep the task. */
   private volatile @Nullable Runnable action;
 
   private volatile @Nullable ScheduledFuture<?> timer;
@@ -46,25 +49,26 @@ final class Timeout {
   }
 
   private void fire() {
-    Runnable due = takeAction();
-    if (due != null) {
+    Runnable due = action;
+    if (due != null && ACTION.compareAndSet(this, due, FIRED)) {
       due.run();
     }
   }
 
-  /** Returns false if it has fired, or was cancelled before. */
-  boolean cancel() {
-    if (takeAction() == null) {
-      return false;
-    }
-    Alarms.cancel(timer);
-    if (batch != null) {
-      batch.countCancelled(1);
-    }
-    return true;
+  boolean isCancelled() {
+    return action == null;
   }
 
-  private @Nullable Runnable takeAction() {
-    return (Runnable) ACTION.getAndSet(this, (Runnable) null);
+  /** Returns false if it has fired. */
+  @SuppressWarnings("ReferenceEquality")
+  boolean cancel() {
+    Runnable due = action;
+    if (due != null && due != FIRED && ACTION.compareAndSet(this, due, (Runnable) null)) {
+      Alarms.cancel(timer);
+      if (batch != null) {
+        batch.countCancelled(1);
+      }
+    }
+    return isCancelled();
   }
 }

@@ -2,6 +2,7 @@ package dev.bobbin.internal.engine;
 
 import dev.bobbin.internal.futures.Futures;
 import dev.bobbin.internal.queue.Place;
+import dev.bobbin.internal.support.Overrides;
 import java.util.Collection;
 import java.util.Iterator;
 import java.util.NoSuchElementException;
@@ -18,17 +19,8 @@ import org.jspecify.annotations.Nullable;
  * policy that evicts the oldest must not get it just because its thread is slow.
  */
 final class QueueView extends LiveQueue {
-  private static final ClassValue<Boolean> EQUALS_ONLY_ITSELF =
-      new ClassValue<>() {
-        @Override
-        protected Boolean computeValue(Class<?> type) {
-          try {
-            return type.getMethod("equals", Object.class).getDeclaringClass() == Object.class;
-          } catch (NoSuchMethodException | LinkageError unknown) {
-            return false;
-          }
-        }
-      };
+  private static final Overrides OVERRIDES_EQUALS =
+      new Overrides(Object.class, "equals", Object.class);
 
   /** Set before the first task, in a pool that puts something around its tasks. */
   @Nullable UnaryOperator<Runnable> enclose;
@@ -83,7 +75,7 @@ final class QueueView extends LiveQueue {
 
   @Override
   public boolean remove(@Nullable Object task) {
-    if (enclose == null && task instanceof Runnable own && EQUALS_ONLY_ITSELF.get(own.getClass())) {
+    if (enclose == null && task instanceof Runnable own && !OVERRIDES_EQUALS.get(own.getClass())) {
       return search().removeIdentical(own);
     }
     return task != null && search().remove(queued -> task.equals(shown(queued))) != null;

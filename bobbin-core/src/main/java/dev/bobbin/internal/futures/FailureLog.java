@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Queue;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -15,20 +16,26 @@ import org.jspecify.annotations.Nullable;
  * as samples, and only counts the rest. So neither its memory nor the log grows with their rate.
  */
 final class FailureLog {
-  /** The most samples that are kept without a pause between them, or logged in one minute. */
+  /** How many samples a pool keeps of one class of exception, and logs in one minute. */
   private static final int MOST_SAMPLES = 100;
 
-  private static final long MINUTE_NANOS = TimeUnit.MINUTES.toNanos(1);
+  /** For all pools together, as a program may make one after another. Some 3 MB. */
+  private static final int MOST_SAMPLES_IN_THE_JVM = 2_000;
+
+  /** Past those limits a pool still takes a sample this often, unless there are twice as many. */
   private static final long SAMPLE_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+
+  private static final long MINUTE_NANOS = TimeUnit.MINUTES.toNanos(1);
+  private static final AtomicInteger SAMPLES_IN_THE_JVM = new AtomicInteger();
 
   private final Reporter reporter;
 
   // Guarded by this object's monitor.
   private final Queue<Sample> toLogInFull = new ArrayDeque<>(0);
   private final Map<String, Long> countsByType = new TreeMap<>();
+  private final Map<String, Integer> samplesByType = new TreeMap<>();
   private @Nullable Sample oneOfTheCounted;
-  private int samplesKept;
-  private long sampledAt;
+  private long sampledAt = System.nanoTime() - SAMPLE_PAUSE_NANOS;
   private int loggedThisMinute;
   private long minuteStart;
 
@@ -38,22 +45,31 @@ final class FailureLog {
 
   /** Returns a sample of a new failure, or null if there are enough. */
   @Nullable Sample sample(Throwable failure) {
-    return wantsSample() ? new Sample(failure) : null;
+    return wantsSample(failure.getClass().getName()) ? new Sample(failure) : null;
   }
 
-  private synchronized boolean wantsSample() {
+  private synchronized boolean wantsSample(String type) {
     long now = System.nanoTime();
-    if (samplesKept >= MOST_SAMPLES && now - sampledAt < SAMPLE_PAUSE_NANOS) {
-      return false;
+    int inTheJvm = SAMPLES_IN_THE_JVM.get();
+    boolean wanted =
+        now - sampledAt >= SAMPLE_PAUSE_NANOS
+            ? inTheJvm < 2 * MOST_SAMPLES_IN_THE_JVM
+            : inTheJvm < MOST_SAMPLES_IN_THE_JVM
+                && samplesByType.getOrDefault(type, 0) < MOST_SAMPLES;
+    if (wanted) {
+      samplesByType.merge(type, 1, Integer::sum);
+      SAMPLES_IN_THE_JVM.incrementAndGet();
+      sampledAt = now;
     }
-    samplesKept++;
-    sampledAt = now;
-    return true;
+    return wanted;
   }
 
-  /** Call this for a failure that has been read after all. */
-  synchronized void forget(@Nullable Sample sample) {
-    samplesKept -= sample == null ? 0 : 1;
+  /** Call this for a failure that has been read, or is being reported. */
+  synchronized void release(String type, @Nullable Sample sample) {
+    if (sample != null) {
+      SAMPLES_IN_THE_JVM.decrementAndGet();
+      samplesByType.computeIfPresent(type, (unused, kept) -> kept == 1 ? null : kept - 1);
+    }
   }
 
   /** Call this for a failure that nobody can read any more. */
@@ -65,17 +81,18 @@ final class FailureLog {
     }
     if (sample != null && loggedThisMinute < MOST_SAMPLES) {
       toLogInFull.add(sample);
+      SAMPLES_IN_THE_JVM.incrementAndGet();
       loggedThisMinute++;
     } else {
       countsByType.merge(type, 1L, Long::sum);
       oneOfTheCounted = sample == null ? oneOfTheCounted : sample;
     }
-    forget(sample);
   }
 
   /** Logs what has been added: a line for each sample, and one for all the rest. */
   void write() {
     for (Sample sample; (sample = nextInFull()) != null; ) {
+      SAMPLES_IN_THE_JVM.decrementAndGet();
       reporter.alert("ran a task that failed, and nobody read its future", sample.failure());
     }
     Map<String, Long> counts;

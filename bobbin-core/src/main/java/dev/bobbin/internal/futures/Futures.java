@@ -2,6 +2,7 @@ package dev.bobbin.internal.futures;
 
 import dev.bobbin.internal.agents.Agents;
 import dev.bobbin.internal.support.Reporter;
+import java.util.Objects;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -29,6 +30,8 @@ public final class Futures {
           count.incrementAndGet();
         }
         if (unwrapped(task) instanceof Future<?> future) {
+          // First, as cancelling its wrapper gives it to the service's consumer.
+          drop(CompletionServices.futureIn(future), reporter);
           future.cancel(false);
         }
       }
@@ -57,9 +60,7 @@ public final class Futures {
   @SuppressWarnings("ReferenceEquality")
   public static boolean runs(Runnable queued, TaskFuture<?> future) {
     Runnable inner = innermost(queued);
-    return queued == future
-        || inner == future
-        || (inner instanceof CompletionServiceTask service && service.wrapped() == future);
+    return queued == future || inner == future || CompletionServices.futureIn(inner) == future;
   }
 
   /** Like {@link #asSubmitted}, and looks inside a future that only carries a task too. */
@@ -75,8 +76,7 @@ public final class Futures {
     if (task instanceof Enclosed enclosed && enclosed.reported() != null) {
       return enclosed.reported();
     }
-    Runnable inner =
-        task instanceof CompletionServiceTask service ? service.wrapped() : innermost(task);
+    Runnable inner = Objects.requireNonNullElse(CompletionServices.futureIn(task), innermost(task));
     if (inner != task) {
       return failureInside(inner);
     }

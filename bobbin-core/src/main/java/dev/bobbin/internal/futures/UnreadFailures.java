@@ -1,5 +1,6 @@
 package dev.bobbin.internal.futures;
 
+import dev.bobbin.internal.support.Reporter;
 import dev.bobbin.internal.threads.PoolThread;
 import java.lang.ref.PhantomReference;
 import java.lang.ref.Reference;
@@ -25,6 +26,10 @@ public final class UnreadFailures {
   /** The time between two lines of counts, and for which the thread stays with nothing to watch. */
   private static final long ROUND_MILLIS = 1_000;
 
+  /** While this many pools wait for a slow log, the failures of others are reported together. */
+  private static final int MOST_UNWRITTEN_POOLS = 100;
+
+  private final FailureLog otherPools = new FailureLog(new Reporter("(one of many)"));
   private final ReferenceQueue<Object> collected = new ReferenceQueue<>();
   private final Thread exitHook = PoolThread.newDaemon("bobbin-unread-failures-exit", this::exit);
 
@@ -105,7 +110,11 @@ public final class UnreadFailures {
 
   private synchronized void forget(Watch watch) {
     if (unlink(watch)) {
-      watch.log.forget(watch.sample);
+      try {
+        watch.log.release(watch.type, watch.sample);
+      } catch (OutOfMemoryError heapFull) {
+        // The reader must get its failure. The pool will take one sample less.
+      }
       watch.sample = null;
       adjustThreads();
     }
@@ -119,8 +128,11 @@ public final class UnreadFailures {
 
   private synchronized void report(Watch watch) {
     if (unlink(watch)) {
-      unwritten.add(watch.log);
-      watch.log.add(watch.type, watch.sample);
+      boolean hasRoom = unwritten.size() < MOST_UNWRITTEN_POOLS || unwritten.contains(watch.log);
+      FailureLog log = hasRoom ? watch.log : otherPools;
+      unwritten.add(log);
+      log.add(watch.type, watch.sample);
+      watch.log.release(watch.type, watch.sample);
     }
   }
 

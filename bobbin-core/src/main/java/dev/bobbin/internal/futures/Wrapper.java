@@ -10,7 +10,8 @@ public interface Wrapper {
   @Nullable Object wrapped();
 
   static Object innermost(Object task) {
-    Object inner = task instanceof Wrapper wrapper ? wrapper.wrapped() : null;
+    Object inner =
+        task instanceof Wrapper wrapper ? wrapper.wrapped() : CompletionServices.futureIn(task);
     return inner == null ? task : innermost(inner);
   }
 

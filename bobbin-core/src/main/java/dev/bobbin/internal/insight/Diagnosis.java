@@ -118,7 +118,6 @@ public final class Diagnosis {
   }
 
   private static Activity activityOf(Thread thread) {
-    boolean waits = thread.getState() != Thread.State.RUNNABLE;
     StackTraceElement[] stack = thread.getStackTrace();
     String place =
         Arrays.stream(stack)
@@ -127,7 +126,12 @@ public final class Diagnosis {
             .or(() -> Arrays.stream(stack).findFirst())
             .map(Diagnosis::nameOf)
             .orElse("an unknown place");
-    return new Activity(waits || (stack.length > 0 && isInputOrOutput(stack[0])), place);
+    return new Activity(isBlocked(thread, stack), place);
+  }
+
+  static boolean isBlocked(Thread thread, StackTraceElement[] stack) {
+    return thread.getState() != Thread.State.RUNNABLE
+        || (stack.length > 0 && isInputOrOutput(stack[0]));
   }
 
   /** The JVM counts a thread that waits for a socket or a file as runnable. */

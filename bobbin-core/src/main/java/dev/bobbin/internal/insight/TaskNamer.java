@@ -138,10 +138,14 @@ public final class TaskNamer {
     }
 
     private boolean isWorthWaitingFor() {
+      return ifBlocked.nanosLeft() > 0 || (ifRunnable.nanosLeft() > 0 && !isBlocked());
+    }
+
+    private boolean isBlocked() {
       Thread thread = runner;
-      boolean runnable =
-          thread == null ? busyThreads.get() < THREADS : thread.getState() == Thread.State.RUNNABLE;
-      return (runnable ? ifRunnable : ifBlocked).nanosLeft() > 0;
+      return thread == null
+          ? busyThreads.get() == THREADS
+          : Diagnosis.isBlocked(thread, thread.getStackTrace());
     }
 
     /** Or the queue behind blocked threads would keep tasks that have long ended. */

@@ -1,8 +1,9 @@
 package dev.bobbin.internal.timers;
 
 import dev.bobbin.internal.support.Deadline;
-import dev.bobbin.internal.threads.PoolThread;
+import dev.bobbin.internal.threads.PoolThreadFactory;
 import dev.bobbin.internal.workers.Crew;
+import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
@@ -29,6 +30,7 @@ final class TimerThread {
   private final String name;
   private final Timers timers;
   private final Crew crew;
+  private final ThreadFactory factory;
 
   private volatile boolean woken;
 
@@ -39,6 +41,7 @@ final class TimerThread {
     this.name = poolName + "-timer";
     this.timers = timers;
     this.crew = timers.engine.crew();
+    this.factory = new PoolThreadFactory(name, /* daemons= */ true);
   }
 
   /**
@@ -61,7 +64,10 @@ final class TimerThread {
 
   private void start() {
     try {
-      Thread started = PoolThread.newDaemon(name, this::run);
+      Thread started = factory.newThread(this::run);
+      started.setName(name);
+      // It runs no task, and would pin the loader for as long as a timer is pending.
+      started.setContextClassLoader(TimerThread.class.getClassLoader());
       started.start();
       thread = started;
     } catch (OutOfMemoryError failure) {

@@ -2,6 +2,7 @@ package dev.bobbin.stress.models;
 
 import static org.jetbrains.lincheck.datastructures.ManagedStrategyGuaranteeKt.forClasses;
 
+import dev.bobbin.internal.futures.UnreadFailures;
 import dev.bobbin.internal.support.Headroom;
 import dev.bobbin.internal.support.Tally;
 import java.util.List;
@@ -32,6 +33,8 @@ final class Explorer {
           forClasses(Assertions.class.getName()).allMethods().ignore(),
           // A deep recursion that touches no memory.
           forClasses(Headroom.class.getName()).allMethods().ignore(),
+          // Shared by the whole JVM, and served by a thread that is no part of a model.
+          forClasses(UnreadFailures.class.getName()).allMethods().ignore(),
           // A cache, which is empty only in the first run.
           forClasses(ClassValue.class.getName()).allMethods().ignore(),
           // No model completes enough tasks to use a lane, so only one of its reads can vary.

@@ -51,13 +51,11 @@ abstract class FutureModel extends Model {
         () -> {
           throw new IllegalStateException(FAILURE);
         };
-    startTheCleaner();
     check(1, () -> readAgainstCancel(futureOf(failing), FAILURE));
   }
 
   @Test
   void everyReaderAgreesWhetherAFailureFromOutsideBeatTheResult() throws Exception {
-    startTheCleaner();
     check(
         1,
         () -> {
@@ -171,13 +169,6 @@ abstract class FutureModel extends Model {
     race(future::run, () -> cancelled.set(future.cancel(false)));
     assertEquals(cancelled.get() ? CANCELLED : unlessCancelled, seen.get());
     assertEquals(cancelled.get(), future.isCancelled(), "isCancelled");
-  }
-
-  /** The first failure starts the cleaner's thread, which a model would wait for. */
-  private static void startTheCleaner() throws Exception {
-    Expiring first = new Expiring();
-    first.expire();
-    assertEquals(FAILURE, outcome(first::get));
   }
 
   private static TaskFuture<String> futureOf(Runnable body) {

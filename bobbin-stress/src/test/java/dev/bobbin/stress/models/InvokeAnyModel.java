@@ -24,7 +24,7 @@ abstract class InvokeAnyModel extends PoolModel {
   }
 
   private static String verdict(List<Callable<String>> candidates) {
-    // With a handler, a failure is not left to the cleaner's thread.
+    // With a handler, a failure is not watched by a thread outside the model.
     ThreadPool pool = asleep(builder().threads(2).onFailure(failure -> {}).build());
     AtomicReference<String> verdict = new AtomicReference<>();
     race(
