@@ -4,7 +4,8 @@
 <!-- Layout belongs to Spotless. These rules are about what a formatter cannot see. -->
 <module name="Checker">
   <module name="FileLength">
-    <property name="max" value="600"/>
+    <!-- ThreadPool overrides some forty methods of the JDK's pool, and only delegates. -->
+    <property name="max" value="750"/>
   </module>
   <module name="TreeWalker">
     <module name="AvoidStarImport"/>

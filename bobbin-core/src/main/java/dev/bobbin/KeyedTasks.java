@@ -1,16 +1,16 @@
 package dev.bobbin;
 
-import dev.bobbin.internal.control.Keys;
+import dev.bobbin.internal.mailboxes.Mailboxes;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 
 /** A live view of the tasks of one key in one pool. Made by {@link ThreadPool#tasksOf}. */
 public final class KeyedTasks {
-  private final Keys keys;
+  private final Mailboxes keys;
   private final Object key;
 
-  KeyedTasks(Keys keys, Object key) {
+  KeyedTasks(Mailboxes keys, Object key) {
     this.keys = keys;
     this.key = key;
   }

@@ -1,6 +1,8 @@
 package dev.bobbin;
 
-import dev.bobbin.internal.engine.Overflows;
+import dev.bobbin.internal.Pool;
+import dev.bobbin.internal.admission.OverflowPolicy;
+import dev.bobbin.internal.admission.Overflows;
 import dev.bobbin.internal.support.Deadline;
 import java.time.Duration;
 import java.util.Objects;
@@ -19,16 +21,17 @@ public final class Overflow implements RejectedExecutionHandler {
   private static final int DEFAULT_THREAD_CEILING = 4_096;
 
   private static final Overflow CALLER_RUNS =
-      new Overflow("callerRuns()", false, Overflows::runInCaller);
+      new Overflow(
+          new OverflowPolicy("Overflow.callerRuns()", false, true, Overflows::runInCaller));
 
-  private final String description;
-  private final boolean grows;
-  private final BiConsumer<Overflows, Runnable> action;
+  private final OverflowPolicy policy;
+
+  private Overflow(OverflowPolicy policy) {
+    this.policy = policy;
+  }
 
   private Overflow(String description, boolean grows, BiConsumer<Overflows, Runnable> action) {
-    this.description = "Overflow." + description;
-    this.grows = grows;
-    this.action = action;
+    this(new OverflowPolicy("Overflow." + description, grows, /* runsInCaller= */ false, action));
   }
 
   /** Refuses the task with a {@link RejectedExecutionException} that gives the pool's state. */
@@ -120,26 +123,17 @@ public final class Overflow implements RejectedExecutionHandler {
       throw new RejectedExecutionException(
           this + " works only on a ThreadPool, not on a " + executor.getClass().getName());
     }
-    ThreadPool pool = ThreadPool.unproxied(given);
-    checkSuits(pool);
-    if (pool.engine.crew().refusesCaller()) {
-      throw pool.engine.shutDownRefusal();
-    }
-    action.accept(pool.overflows, pool.futures.enclose(task));
+    Pool pool = ThreadPool.unproxied(given).parts();
+    pool.checkSuits(policy);
+    pool.overflows().apply(policy, pool.scope().withContext(task));
   }
 
-  boolean runsInCaller() {
-    return equals(CALLER_RUNS);
-  }
-
-  void checkSuits(ThreadPool pool) {
-    if (grows) {
-      pool.checkMayGrow(description);
-    }
+  OverflowPolicy policy() {
+    return policy;
   }
 
   @Override
   public String toString() {
-    return description;
+    return policy.description();
   }
 }

@@ -2,7 +2,9 @@ package dev.bobbin;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.bobbin.internal.lifecycle.Stopper;
 import dev.bobbin.internal.support.Deadline;
+import dev.bobbin.internal.support.Durations;
 import dev.bobbin.internal.support.Reporter;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -84,7 +86,7 @@ public final class PoolManager {
         report -> {
           if (!report.endedInTime()) {
             new Reporter(report.pool())
-                .alert(report.summary(Stop.stranded(report.handedBack().size())), null);
+                .alert(report.summary(Stopper.strandedStages(report.handedBack().size())), null);
           }
         });
   }
@@ -93,7 +95,7 @@ public final class PoolManager {
    * Like {@link #stopAll(Duration)}, but once all have stopped, gives each report to the reader.
    */
   public boolean stopAll(Duration grace, Consumer<? super StopReport> reader) {
-    Deadline deadline = Deadline.after(Stop.nanos(grace));
+    Deadline deadline = Deadline.after(Durations.nonNegativeNanos("grace", grace));
     requireNonNull(reader, "reader is null");
     List<ThreadPool> toStop;
     synchronized (this) {
@@ -102,8 +104,7 @@ public final class PoolManager {
     }
     List<StopReport> reports = new ArrayList<>();
     for (int i = toStop.size() - 1; i >= 0; i--) {
-      reports.add(
-          ThreadPool.unproxied(toStop.get(i)).features.stop(deadline, /* finishQueue= */ true));
+      reports.add(ThreadPool.unproxied(toStop.get(i)).stop(deadline, /* finishQueue= */ true));
     }
     reports.forEach(reader);
     return reports.stream().allMatch(StopReport::endedInTime);
@@ -111,7 +112,7 @@ public final class PoolManager {
 
   /** Has a JVM shutdown hook call {@link #stopAll}. A later call replaces the grace period. */
   public synchronized void stopAllOnExit(Duration grace) {
-    Stop.nanos(grace);
+    Durations.nonNegativeNanos("grace", grace);
     Thread hook = new Thread(() -> stopAll(grace), "bobbin-stop-all");
     Runtime.getRuntime().addShutdownHook(hook);
     if (exitHook != null) {

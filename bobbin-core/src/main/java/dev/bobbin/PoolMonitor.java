@@ -2,6 +2,8 @@ package dev.bobbin;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.bobbin.internal.observe.FlightRecorderMonitor;
+import dev.bobbin.internal.observe.MonitorPair;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 

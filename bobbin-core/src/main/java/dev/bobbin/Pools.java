@@ -1,5 +1,7 @@
 package dev.bobbin;
 
+import dev.bobbin.internal.PoolSettings;
+import dev.bobbin.internal.lifecycle.AbandonedPools;
 import java.time.Duration;
 
 /**
@@ -22,10 +24,15 @@ public final class Pools {
 
   /**
    * Returns a pool that runs one task at a time, in order, and whose queue holds 100,000. Giving it
-   * more threads throws {@link UnsupportedOperationException}.
+   * more threads throws {@link UnsupportedOperationException}. Once nothing refers to it, it
+   * finishes its tasks and ends.
    */
   public static ThreadPool single(String name) {
-    return ThreadPool.builder(name).threads(1).build(SingleThreadPool::new);
+    ThreadPoolBuilder builder = ThreadPool.builder(name).threads(1);
+    ThreadPool pool =
+        new ThreadPool(builder.settings(PoolSettings.Sizing.ONE_THREAD, null), builder.handler());
+    AbandonedPools.shutDownOnceUnreachable(pool, pool.parts().dispatcher());
+    return pool;
   }
 
   /** Returns a scheduler of {@code threads} threads, for up to 10,000,000 pending timers. */

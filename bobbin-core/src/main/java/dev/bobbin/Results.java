@@ -1,16 +1,16 @@
 package dev.bobbin;
 
+import dev.bobbin.internal.Pool;
+import dev.bobbin.internal.bulk.MapSubmitter;
 import dev.bobbin.internal.bulk.Mapping;
-import dev.bobbin.internal.engine.Engine;
-import dev.bobbin.internal.engine.OwnQueueEngine;
 import dev.bobbin.internal.futures.Wrapper;
+import dev.bobbin.internal.support.Reporter;
 import java.util.Iterator;
 import java.util.NoSuchElementException;
 import java.util.Spliterator;
 import java.util.Spliterators;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
-import java.util.concurrent.TimeUnit;
 import java.util.function.BiFunction;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
@@ -27,12 +27,6 @@ import org.jspecify.annotations.Nullable;
  * @param <R> the type of a result
  */
 public final class Results<R extends @Nullable Object> implements Iterable<R>, AutoCloseable {
-  /** Enough that tiny items pay for a wake between them ({@code map}). */
-  private static final int USUAL_IN_FLIGHT = 512;
-
-  /** Far longer than a worker takes to free its place once its result can be seen. */
-  private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(1);
-
   /**
    * A function that may throw a checked exception.
    *
@@ -45,7 +39,7 @@ public final class Results<R extends @Nullable Object> implements Iterable<R>, A
     R apply(T item) throws Exception;
   }
 
-  private final Engine engine;
+  private final Reporter reporter;
   private final BiFunction<Integer, Boolean, Mapping<?, R>> starter;
   private int inFlight;
   private boolean ordered = true;
@@ -54,28 +48,21 @@ public final class Results<R extends @Nullable Object> implements Iterable<R>, A
 
   <T extends @Nullable Object> Results(
       ThreadPool pool, Iterable<? extends T> items, Mapper<? super T, ? extends R> function) {
-    engine = pool.engine;
-    inFlight = mayOverrideExecute(pool) ? roomOnUsersQueue(pool) : USUAL_IN_FLIGHT;
+    Pool parts = pool.parts();
+    MapSubmitter submitter =
+        new MapSubmitter(
+            pool, pool.isSubclassed(), parts.dispatcher(), parts.admission(), parts.mapHistory());
+    reporter = parts.dispatcher().reporter();
+    inFlight = submitter.defaultInFlight();
     starter =
         (most, inOrder) ->
             new Mapping<T, R>(
-                new Submitter(pool),
-                pool.futures,
+                submitter,
+                parts.scope(),
                 items.iterator(),
                 item -> new Call<T, R>(function, item),
                 most,
                 inOrder);
-  }
-
-  /** Such a pool cannot say that it is full without its overflow policy being asked. */
-  private static boolean mayOverrideExecute(ThreadPool pool) {
-    return pool.getClass() != ThreadPool.class && !(pool.engine instanceof OwnQueueEngine);
-  }
-
-  private static int roomOnUsersQueue(ThreadPool pool) {
-    int capacity = pool.getQueueCapacity();
-    int room = capacity > 0 ? capacity : pool.getMaximumPoolSize() / 2;
-    return Math.max(1, Math.min(USUAL_IN_FLIGHT, room));
   }
 
   /** Gives the results as they finish, and not in the order of the input. */
@@ -143,7 +130,7 @@ public final class Results<R extends @Nullable Object> implements Iterable<R>, A
       found = started.advance();
       Mapping.Failure failure = found ? null : started.failure();
       if (failure != null) {
-        throw new ItemFailedException(engine.reporter(), failure);
+        throw new ItemFailedException(reporter, failure);
       }
       return found;
     } catch (InterruptedException interrupt) {
@@ -167,35 +154,6 @@ public final class Results<R extends @Nullable Object> implements Iterable<R>, A
     @Override
     public R call() throws Exception {
       return wrapped.apply(item);
-    }
-  }
-
-  private record Submitter(ThreadPool pool) implements Mapping.Pool {
-    @Override
-    public boolean offer(Runnable task) {
-      if (!mayOverrideExecute(pool)) {
-        boolean accepted = pool.admission.offer(task);
-        if (accepted && !pool.features.mapHadPlace) {
-          pool.features.mapHadPlace = true;
-        }
-        return accepted;
-      }
-      pool.execute(task);
-      return true;
-    }
-
-    @Override
-    public void insist(Runnable task) throws InterruptedException {
-      // A worker frees its place a moment after its result can be seen, even a former map's.
-      if (!(pool.features.mapHadPlace && pool.engine.offer(task, PATIENCE_NANOS))) {
-        pool.features.mapHadPlace = false;
-        pool.admission.admit(task);
-      }
-    }
-
-    @Override
-    public void purge() {
-      pool.engine.purge();
     }
   }
 }

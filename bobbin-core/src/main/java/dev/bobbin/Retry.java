@@ -2,7 +2,7 @@ package dev.bobbin;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.bobbin.internal.control.RetryRule;
+import dev.bobbin.internal.retry.RetryRule;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -4,13 +4,15 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import dev.bobbin.internal.engine.IdleWatch;
-import dev.bobbin.internal.engine.OwnQueueEngine;
-import dev.bobbin.internal.engine.Routed;
+import dev.bobbin.internal.PoolSettings;
+import dev.bobbin.internal.dispatch.Dispatcher;
+import dev.bobbin.internal.dispatch.NumberedTask;
+import dev.bobbin.internal.dispatch.OwnQueueDispatcher;
+import dev.bobbin.internal.dispatch.Quiescence;
 import dev.bobbin.internal.futures.Wrapper;
 import dev.bobbin.internal.support.Deadline;
-import dev.bobbin.internal.timers.Cadence;
 import dev.bobbin.internal.timers.PeriodicTimer;
+import dev.bobbin.internal.timers.RepeatPolicy;
 import dev.bobbin.internal.timers.Timer;
 import dev.bobbin.internal.timers.TimerOptions;
 import dev.bobbin.internal.timers.TimerQueueView;
@@ -70,39 +72,46 @@ public class Scheduler extends ThreadPool implements ScheduledExecutorService {
 
   /** Makes a scheduler with Bobbin's thread factory. */
   public Scheduler(int corePoolSize, RejectedExecutionHandler handler) {
-    this(jdkSettings(corePoolSize, null, handler), TimerOptions.DEFAULTS, true);
+    this(jdkSettings(corePoolSize, null), handler, TimerOptions.DEFAULTS);
   }
 
   /** Makes a scheduler. */
   public Scheduler(
       int corePoolSize, ThreadFactory threadFactory, RejectedExecutionHandler handler) {
     this(
-        jdkSettings(corePoolSize, requireNonNull(threadFactory, "threadFactory is null"), handler),
-        TimerOptions.DEFAULTS,
-        true);
+        jdkSettings(corePoolSize, requireNonNull(threadFactory, "threadFactory is null")),
+        handler,
+        TimerOptions.DEFAULTS);
   }
 
-  @SuppressWarnings("this-escape") // The check of the policy calls nothing that users can override.
-  Scheduler(PoolSettings settings, TimerOptions options, boolean heldToCoreSize) {
-    super(settings, options.timeSource());
-    OwnQueueEngine own = (OwnQueueEngine) engine;
-    own.neverEvict();
-    this.timers = new Timers(settings.name(), own, options, futures);
+  /** Makes a scheduler as the builder describes it, for a subclass that overrides hooks. */
+  @SuppressWarnings("this-escape") // No hook is called before the first task or the shutdown.
+  protected Scheduler(SchedulerBuilder builder) {
+    this(
+        requireNonNull(builder, "builder is null")
+            .settings(PoolSettings.Sizing.ANY, builder.timerOptions().timeSource()),
+        builder.handler(),
+        builder.timerOptions());
+    builder.finish(this);
+  }
+
+  @SuppressWarnings("this-escape") // It calls nothing that users can override.
+  private Scheduler(PoolSettings settings, RejectedExecutionHandler handler, TimerOptions options) {
+    super(settings, handler);
+    OwnQueueDispatcher dispatcher = parts().scope().dispatcher();
+    this.timers = new Timers(settings.name(), dispatcher, options, parts().scope());
     this.queue = new TimerQueueView(timers);
-    this.heldToCoreSize = heldToCoreSize;
-    if (settings.handler() instanceof Overflow overflow) {
-      overflow.checkSuits(this);
-    }
+    this.heldToCoreSize = settings.sizing() == PoolSettings.Sizing.CORE_SIZE;
+    parts().overflows().evictOnly(timers::hadNoDelay);
     if (options.timeSource() instanceof ManualTime time) {
       time.drive(timers);
     }
   }
 
-  private static PoolSettings jdkSettings(
-      int core, @Nullable ThreadFactory factory, RejectedExecutionHandler handler) {
+  private static PoolSettings jdkSettings(int core, @Nullable ThreadFactory factory) {
     int capacity = TimerOptions.DEFAULTS.maxPending();
     Limits limits = new Limits(core, Math.max(1, core), 0, capacity, KEEP_ALIVE_NANOS, false, true);
-    return new PoolSettings(limits, null, factory, handler);
+    return PoolSettings.likeTheJdk(limits, PoolSettings.Sizing.CORE_SIZE, null, factory);
   }
 
   // Scheduling
@@ -130,7 +139,7 @@ public class Scheduler extends ThreadPool implements ScheduledExecutorService {
   @Override
   public ScheduledFuture<?> scheduleWithFixedDelay(
       Runnable task, long initialDelay, long delay, TimeUnit unit) {
-    return repeat(task, initialDelay, delay, unit, Cadence.FIXED_DELAY);
+    return repeat(task, initialDelay, delay, unit, RepeatPolicy.FIXED_DELAY);
   }
 
   /** Runs a task once, after a delay. */
@@ -162,14 +171,14 @@ public class Scheduler extends ThreadPool implements ScheduledExecutorService {
   public void execute(Runnable submitted) {
     Runnable task = asQueued(submitted);
     Timer<@Nullable Void> timer = Timer.unobserved(timers, task, deadline(0));
-    // A task with options has to enter the queue as itself, to find its lane.
-    RunnableScheduledFuture<@Nullable Void> face =
-        task instanceof Routed ? timer : decorateTask(task, timer);
-    if (timer.equals(face) && task instanceof Task) {
+    // A task with options has to enter the queue as itself, to reach its gate.
+    RunnableScheduledFuture<@Nullable Void> visibleTask =
+        task instanceof NumberedTask ? timer : decorateTask(task, timer);
+    if (timer.equals(visibleTask) && task instanceof Task) {
       timers.makeWayFor(timer);
-      admission.admit(task);
+      admit(task);
     } else {
-      enter(timer, face, 0);
+      enter(timer, visibleTask, 0);
     }
   }
 
@@ -205,7 +214,7 @@ public class Scheduler extends ThreadPool implements ScheduledExecutorService {
   }
 
   private ScheduledFuture<?> repeat(
-      Runnable task, long initialDelay, long period, TimeUnit unit, Cadence cadence) {
+      Runnable task, long initialDelay, long period, TimeUnit unit, RepeatPolicy policy) {
     requireNonNull(task, "task is null");
     long first = unit.toNanos(initialDelay);
     if (period <= 0) {
@@ -213,7 +222,7 @@ public class Scheduler extends ThreadPool implements ScheduledExecutorService {
     }
     return accept(
         task,
-        new PeriodicTimer(timers, task, deadline(first), unit.toNanos(period), cadence),
+        new PeriodicTimer(timers, task, deadline(first), unit.toNanos(period), policy),
         first);
   }
 
@@ -223,30 +232,26 @@ public class Scheduler extends ThreadPool implements ScheduledExecutorService {
   }
 
   private <V extends @Nullable Object> ScheduledFuture<V> enter(
-      Timer<V> timer, RunnableScheduledFuture<V> face, long delayNanos) {
-    requireNonNull(face, "decorateTask returned null");
-    timer.decorateAs(face);
+      Timer<V> timer, RunnableScheduledFuture<V> visibleTask, long delayNanos) {
+    requireNonNull(visibleTask, "decorateTask returned null");
+    timer.decorateAs(visibleTask);
     if (delayNanos <= 0 && !timer.isPeriodic()) {
       timers.makeWayFor(timer);
-      admission.admit(face);
-    } else if (!addToWheel(timer, face)) {
-      admission.reject(face);
+      timers.noteNoDelay(timer);
+      admit(visibleTask);
+    } else if (!addToWheel(timer, visibleTask)) {
+      parts().admission().reject(visibleTask, this);
     }
-    return face;
+    return visibleTask;
   }
 
-  private boolean addToWheel(Timer<?> timer, Runnable face) {
-    boolean accepted;
+  private boolean addToWheel(Timer<?> timer, Runnable visibleTask) {
+    Dispatcher dispatcher = parts().dispatcher();
     try {
-      accepted = timers.schedule(timer);
+      return dispatcher.noteAccepted(visibleTask, timers.schedule(timer));
     } catch (RejectedExecutionException refusal) {
-      engine.tellRefused(face);
+      dispatcher.noteRefused(visibleTask);
       throw refusal;
-    }
-    try {
-      return engine.booked(face, accepted);
-    } catch (StackOverflowError overflow) {
-      return accepted;
     }
   }
 
@@ -290,36 +295,28 @@ public class Scheduler extends ThreadPool implements ScheduledExecutorService {
     return heldToCoreSize ? statedMaximum : super.getMaximumPoolSize();
   }
 
-  @Override
-  void checkMayGrow(String policy) {
-    if (heldToCoreSize) {
-      throw new UnsupportedOperationException(
-          engine.reporter().say("never exceeds its core size, and so cannot use " + policy));
-    }
-  }
-
   // Policies
 
   /** Sets whether periodic tasks go on after {@code shutdown}. The default is false. */
   public void setContinueExistingPeriodicTasksAfterShutdownPolicy(boolean value) {
-    timers.windDown.setPeriodicRunAfterShutdown(value);
+    timers.shutdown.setPeriodicRunAfterShutdown(value);
   }
 
   /** Returns whether periodic tasks go on after {@code shutdown}. */
   public boolean getContinueExistingPeriodicTasksAfterShutdownPolicy() {
-    return timers.windDown.periodicRunAfterShutdown();
+    return timers.shutdown.periodicRunAfterShutdown();
   }
 
   /**
    * Sets whether timers that are not yet due still run after {@code shutdown}. The default is true.
    */
   public void setExecuteExistingDelayedTasksAfterShutdownPolicy(boolean value) {
-    timers.windDown.setDelayedRunAfterShutdown(value);
+    timers.shutdown.setDelayedRunAfterShutdown(value);
   }
 
   /** Returns whether timers that are not yet due still run after {@code shutdown}. */
   public boolean getExecuteExistingDelayedTasksAfterShutdownPolicy() {
-    return timers.windDown.delayedRunAfterShutdown();
+    return timers.shutdown.delayedRunAfterShutdown();
   }
 
   /** Changes only what the getter says: a cancelled timer is always removed. */
@@ -340,10 +337,10 @@ public class Scheduler extends ThreadPool implements ScheduledExecutorService {
   }
 
   @Override
-  boolean awaitIdle(IdleWatch tasks, long nanos) throws InterruptedException {
+  boolean awaitIdle(Quiescence tasks, long nanos) throws InterruptedException {
     Deadline deadline = Deadline.after(nanos);
     do {
-      if (!tasks.await(deadline.nanosLeft())) {
+      if (!tasks.awaitIdle(deadline.nanosLeft())) {
         return false;
       }
       if (timers.isIdle()) {
@@ -361,17 +358,17 @@ public class Scheduler extends ThreadPool implements ScheduledExecutorService {
 
   @Override
   List<Runnable> cancelPendingTimers() {
-    return timers.windDown.cancelPending();
+    return timers.shutdown.cancelPending();
   }
 
   @Override
   public void shutdown() {
-    timers.windDown.shutdown();
+    timers.shutdown.shutdown();
   }
 
   /** Hands back, untouched, the tasks that are due and then the pending timers. */
   @Override
   public List<Runnable> shutdownNow() {
-    return timers.windDown.shutdownNow();
+    return timers.shutdown.shutdownNow();
   }
 }

@@ -2,7 +2,8 @@ package dev.bobbin;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.bobbin.internal.timers.Cadence;
+import dev.bobbin.internal.PoolSettings;
+import dev.bobbin.internal.timers.RepeatPolicy;
 import dev.bobbin.internal.timers.TimerOptions;
 import java.time.Duration;
 import java.util.concurrent.RejectedExecutionHandler;
@@ -19,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SchedulerBuilder extends ThreadPoolBuilder {
   private int maxPending = TimerOptions.DEFAULTS.maxPending();
-  private Cadence fixedRate = TimerOptions.DEFAULTS.fixedRate();
+  private RepeatPolicy fixedRate = TimerOptions.DEFAULTS.fixedRate();
   private boolean continueAfterFailure;
   private @Nullable LongSupplier timeSource;
 
@@ -40,9 +41,9 @@ public final class SchedulerBuilder extends ThreadPoolBuilder {
   public SchedulerBuilder missedRuns(MissedRuns policy) {
     fixedRate =
         switch (requireNonNull(policy, "missedRuns is null")) {
-          case CATCH_UP -> Cadence.RATE_CATCHING_UP;
-          case RUN_ONCE -> Cadence.RATE_RUNNING_ONCE;
-          case SKIP -> Cadence.RATE_SKIPPING;
+          case CATCH_UP -> RepeatPolicy.RATE_CATCHING_UP;
+          case RUN_ONCE -> RepeatPolicy.RATE_RUNNING_ONCE;
+          case SKIP -> RepeatPolicy.RATE_SKIPPING;
         };
     return this;
   }
@@ -55,7 +56,7 @@ public final class SchedulerBuilder extends ThreadPoolBuilder {
 
   /**
    * Replaces {@link System#nanoTime}. A {@link ManualTime} tells the scheduler when it moves. Any
-   * other source must never fall, and should keep pace with real time, by which the scheduler
+   * other source must never fall, and should keep gauge with real time, by which the scheduler
    * sleeps.
    */
   public SchedulerBuilder timeSource(LongSupplier nanoTime) {
@@ -65,9 +66,16 @@ public final class SchedulerBuilder extends ThreadPoolBuilder {
 
   @Override
   public Scheduler build() {
-    TimerOptions options =
-        new TimerOptions(maxPending, fixedRate, continueAfterFailure, timeSource);
-    return build(settings -> new Scheduler(settings, options, false));
+    return new Scheduler(this);
+  }
+
+  TimerOptions timerOptions() {
+    return new TimerOptions(maxPending, fixedRate, continueAfterFailure, timeSource);
+  }
+
+  @Override
+  PoolSettings poolSettings() {
+    throw new IllegalArgumentException("builder: it describes a scheduler, so extend Scheduler");
   }
 
   @Override

@@ -14,10 +14,11 @@ import org.jspecify.annotations.Nullable;
  * <p>If the task fails and nobody reads the failure, by {@code get}, {@link #onComplete} or {@link
  * #toCompletableFuture}, it is logged once: when this object is collected or the JVM exits.
  *
+ * <p>Only Bobbin implements this interface, which may gain methods.
+ *
  * @param <T> the type of the result
  */
-public sealed interface Task<T extends @Nullable Object> extends RunnableFuture<T>
-    permits TaskFace {
+public interface Task<T extends @Nullable Object> extends RunnableFuture<T> {
 
   /** How far a task has come. */
   enum Status {

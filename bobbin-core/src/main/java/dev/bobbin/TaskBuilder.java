@@ -2,15 +2,14 @@ package dev.bobbin;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.bobbin.internal.control.Controls;
-import dev.bobbin.internal.control.RetryRule;
-import dev.bobbin.internal.control.Rules;
-import dev.bobbin.internal.engine.Lane;
+import dev.bobbin.internal.Pool;
+import dev.bobbin.internal.dispatch.PoolTask;
+import dev.bobbin.internal.dispatch.ReadyQueue;
+import dev.bobbin.internal.futures.FutureScope;
+import dev.bobbin.internal.futures.TaskFuture;
+import dev.bobbin.internal.retry.TaskOptions;
 import dev.bobbin.internal.support.Durations;
 import java.time.Duration;
-import java.util.concurrent.Callable;
-import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,20 +21,22 @@ import org.jspecify.annotations.Nullable;
  * @param <T> the type of the result
  */
 public final class TaskBuilder<T extends @Nullable Object> {
-  final ThreadPool pool;
-  private final Callable<T> body;
-
-  private boolean controlled;
-  private Lane lane = Lane.NORMAL;
+  // Few fields, as a builder is made for every task ({@code control-keys}).
+  private final ThreadPool pool;
+  private final Object body;
+  private final boolean bodyIsCallable;
+  private boolean hasOptions;
+  private TaskOptions options = TaskOptions.NONE;
   private @Nullable Object key;
-  private boolean haltsKey;
-  private long timeoutNanos;
-  private long runTimeoutNanos;
-  private @Nullable RetryRule retry;
 
-  TaskBuilder(ThreadPool pool, Callable<T> body) {
+  TaskBuilder(ThreadPool pool, Object body, boolean bodyIsCallable) {
     this.pool = pool;
-    this.body = body;
+    this.body = requireNonNull(body, "task is null");
+    this.bodyIsCallable = bodyIsCallable;
+  }
+
+  ThreadPool pool() {
+    return pool;
   }
 
   /**
@@ -44,31 +45,30 @@ public final class TaskBuilder<T extends @Nullable Object> {
    * interrupted.
    */
   public TaskBuilder<T> timeout(Duration limit) {
-    timeoutNanos = Durations.positiveNanos("timeout", limit);
-    return using("timeout");
+    return using("timeout", options.withTimeout(Durations.positiveNanos("timeout", limit)));
   }
 
   /**
    * Interrupts an attempt this long after its start, and fails it with a {@link TimeoutException}.
+   * If the body has not returned after as long again, the task fails and is not retried.
    */
   public TaskBuilder<T> runTimeout(Duration limit) {
-    runTimeoutNanos = Durations.positiveNanos("runTimeout", limit);
-    return using("runTimeout");
+    return using(
+        "runTimeout", options.withRunTimeout(Durations.positiveNanos("runTimeout", limit)));
   }
 
   /** Tries again after a failure. In between, the task holds its key and no thread. */
   public TaskBuilder<T> retry(Retry policy) {
-    retry = requireNonNull(policy, "retry is null").rule;
-    return using("retry");
+    return using("retry", options.withRetry(requireNonNull(policy, "retry is null").rule));
   }
 
   /**
    * Runs the task after all earlier ones with an equal key, and never beside one of them. Until
-   * then it counts against the capacity, and holds no thread.
+   * then it counts against the pool's bound, and holds no thread.
    */
   public TaskBuilder<T> key(Object order) {
     key = requireNonNull(order, "key is null");
-    return using("key");
+    return using("key", options);
   }
 
   /**
@@ -76,19 +76,18 @@ public final class TaskBuilder<T extends @Nullable Object> {
    * new ones until {@link KeyedTasks#resume}.
    */
   public TaskBuilder<T> haltKeyOnFailure() {
-    haltsKey = true;
-    return using("haltKeyOnFailure");
+    return using("haltKeyOnFailure", options.haltingKey());
   }
 
   /** Sets which queued tasks it starts before. The order of its key outranks this. */
   public TaskBuilder<T> priority(Priority priority) {
-    lane =
+    int level =
         switch (requireNonNull(priority, "priority is null")) {
-          case HIGH -> Lane.HIGH;
-          case NORMAL -> Lane.NORMAL;
-          case LOW -> Lane.LOW;
+          case HIGH -> ReadyQueue.HIGH;
+          case NORMAL -> ReadyQueue.NORMAL;
+          case LOW -> ReadyQueue.LOW;
         };
-    return using("priority");
+    return using("priority", options.withPriority(level));
   }
 
   /**
@@ -97,40 +96,24 @@ public final class TaskBuilder<T extends @Nullable Object> {
    * @throws RejectedExecutionException if the pool refuses it
    */
   public Task<T> submit() {
-    if (!controlled) {
-      Task<T> task = pool.newTask(body);
+    Object result = bodyIsCallable ? TaskFuture.RESULT_OF_CALL : null;
+    Pool parts = pool.parts();
+    if (!hasOptions) {
+      Task<T> task = parts.newTask(body, result);
       pool.execute(task);
       return task;
     }
-    if (haltsKey && key == null) {
+    if (options.haltsKey() && key == null) {
       throw new IllegalArgumentException("haltKeyOnFailure: the task has no key");
     }
-    Controls controls = pool.features.controls("submit");
-    boolean staysPut = !haltsKey && timeoutNanos == 0 && runTimeoutNanos == 0 && retry == null;
-    if (staysPut && key == null) {
-      LaneTask<T> task = new LaneTask<>(controls, lane, body);
-      pool.admission.admit(task);
-      return task;
-    }
-    // Shared where it can be, as each byte is one more for a worker to fetch ({@code keys}).
-    Rules rules =
-        staysPut && lane == Lane.NORMAL
-            ? Rules.NONE
-            : new Rules(lane, haltsKey, timeoutNanos, runTimeoutNanos, retry);
-    return admit(pool.admission, new ControlledTask<>(controls, rules, key, body));
-  }
-
-  private static <T extends @Nullable Object> Task<T> admit(
-      Admission admission, ControlledTask<T> task) {
-
-    task.startClock();
+    PoolTask<T> task = parts.optionTasks().newTask(body, result, options, key);
     boolean accepted = false;
     try {
-      admission.admit(task);
+      pool.admit(task);
       accepted = true;
     } finally {
       if (!accepted) {
-        task.stopClock();
+        task.cancelTimeout();
       }
     }
     return task;
@@ -144,19 +127,21 @@ public final class TaskBuilder<T extends @Nullable Object> {
   @SuppressWarnings("FutureReturnValueIgnored") // The callback reports the failure.
   public void execute() {
     Task<T> task = submit();
-    if (!pool.futures.hasFailureHandler()) {
+    FutureScope scope = pool.parts().scope();
+    if (!scope.hasFailureHandler()) {
       task.onComplete(
           (result, failure) -> {
             if (failure != null && !task.isCancelled()) {
-              pool.futures.report(failure);
+              scope.report(failure);
             }
           });
     }
   }
 
-  private TaskBuilder<T> using(String feature) {
-    pool.engine.requireOwnQueue(feature);
-    controlled = true;
+  private TaskBuilder<T> using(String feature, TaskOptions changed) {
+    pool.parts().dispatcher().requireOwnQueue(feature);
+    options = changed;
+    hasOptions = true;
     return this;
   }
 }

@@ -1,40 +1,47 @@
 package dev.bobbin;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElseGet;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import dev.bobbin.internal.Pool;
+import dev.bobbin.internal.PoolSettings;
+import dev.bobbin.internal.Submissions;
+import dev.bobbin.internal.admission.Admission;
+import dev.bobbin.internal.admission.OverflowPolicy;
 import dev.bobbin.internal.agents.Agents;
-import dev.bobbin.internal.control.NestedWaits;
-import dev.bobbin.internal.engine.Engine;
-import dev.bobbin.internal.engine.IdleWatch;
-import dev.bobbin.internal.engine.Lane;
-import dev.bobbin.internal.engine.Overflows;
-import dev.bobbin.internal.engine.OwnQueueEngine;
-import dev.bobbin.internal.engine.UserQueueEngine;
-import dev.bobbin.internal.futures.FutureScope;
-import dev.bobbin.internal.futures.Wrapper;
-import dev.bobbin.internal.insight.Diagnosis;
+import dev.bobbin.internal.bulk.InvokeAll;
+import dev.bobbin.internal.bulk.InvokeAny;
+import dev.bobbin.internal.dispatch.Dispatcher;
+import dev.bobbin.internal.dispatch.PoolScope;
+import dev.bobbin.internal.dispatch.Quiescence;
+import dev.bobbin.internal.futures.TaskFuture;
+import dev.bobbin.internal.observe.Diagnosis;
 import dev.bobbin.internal.support.Deadline;
 import dev.bobbin.internal.support.Durations;
-import dev.bobbin.internal.support.Reporter;
-import dev.bobbin.internal.threads.PoolThreadFactory;
-import dev.bobbin.internal.workers.Crew;
 import dev.bobbin.internal.workers.Hooks;
 import dev.bobbin.internal.workers.Limits;
+import dev.bobbin.internal.workers.RunState;
+import dev.bobbin.internal.workers.WorkerSet;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionHandler;
+import java.util.concurrent.RunnableFuture;
+import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
-import java.util.function.LongSupplier;
+import java.util.concurrent.TimeoutException;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A {@link ThreadPoolExecutor} on Bobbin's engine.
+ * A {@link ThreadPoolExecutor} on Bobbin's dispatcher.
  *
  * <pre>{@code
  * try (ThreadPool pool = ThreadPool.builder("thumbnails").threads(2, 16).build()) {
@@ -49,16 +56,13 @@ import org.jspecify.annotations.Nullable;
  * methods behave as the JDK documents them, except that a future which the pool drops is cancelled,
  * a worker survives a task that throws, and a task is refused if no thread exists or can start.
  */
-public class ThreadPool extends JdkSubmitMethods implements AutoCloseable {
-  final Engine engine;
-  final Overflows overflows;
-  final FutureScope futures;
-  final Features features;
-  final Admission admission;
-  final Insight insight;
-
-  private final String name;
-  private final Crew crew;
+public class ThreadPool extends ThreadPoolExecutor implements AutoCloseable {
+  private final Pool parts;
+  private final Dispatcher dispatcher;
+  private final WorkerSet workers;
+  private final Admission admission;
+  private final PoolScope scope;
+  private final Submissions submissions;
 
   /** Starts to describe a pool. Its threads, errors and log lines will carry this name. */
   public static ThreadPoolBuilder builder(String name) {
@@ -101,12 +105,7 @@ public class ThreadPool extends JdkSubmitMethods implements AutoCloseable {
       TimeUnit unit,
       BlockingQueue<Runnable> workQueue,
       RejectedExecutionHandler handler) {
-    this(
-        new PoolSettings(
-            jdkLimits(corePoolSize, maximumPoolSize, keepAliveTime, unit),
-            requireNonNull(workQueue, "workQueue is null"),
-            null,
-            handler));
+    this(jdkSettings(corePoolSize, maximumPoolSize, keepAliveTime, unit, workQueue, null), handler);
   }
 
   /** Makes a pool on the given queue. */
@@ -119,70 +118,71 @@ public class ThreadPool extends JdkSubmitMethods implements AutoCloseable {
       ThreadFactory threadFactory,
       RejectedExecutionHandler handler) {
     this(
-        new PoolSettings(
-            jdkLimits(corePoolSize, maximumPoolSize, keepAliveTime, unit),
-            requireNonNull(workQueue, "workQueue is null"),
-            requireNonNull(threadFactory, "threadFactory is null"),
-            handler));
+        jdkSettings(
+            corePoolSize,
+            maximumPoolSize,
+            keepAliveTime,
+            unit,
+            workQueue,
+            requireNonNull(threadFactory, "threadFactory is null")),
+        handler);
   }
 
-  ThreadPool(PoolSettings settings) {
-    this(settings, null);
-  }
-
+  /**
+   * Makes a pool on Bobbin's own queue, for a subclass that overrides hooks such as {@link
+   * #beforeExecute}. Tasks with options, and the items of {@link #map}, do not pass through {@link
+   * #execute}.
+   *
+   * @throws IllegalArgumentException if the builder describes a scheduler
+   */
   @SuppressWarnings("this-escape") // No hook is called before the first task or the shutdown.
-  ThreadPool(PoolSettings settings, @Nullable LongSupplier timeSource) {
-    this.name = settings.name();
-    ThreadFactory factory =
-        requireNonNullElseGet(
-            settings.threadFactory(), () -> new PoolThreadFactory(name, /* daemons= */ false));
-    BlockingQueue<Runnable> queue = settings.queue();
-    Reporter reporter = new Reporter(name);
-    this.engine =
-        queue == null
-            ? new OwnQueueEngine(settings.limits(), factory, new SubclassHooks(), reporter)
-            : new UserQueueEngine(queue, settings.limits(), factory, new SubclassHooks(), reporter);
-    this.crew = engine.crew();
-    NestedWaits waits = new NestedWaits(engine, settings.helps() ? this::help : null);
-    this.futures = new FutureScope(reporter, engine.counts(), settings.surroundings(), waits);
-    this.features = new Features(this, name, settings.helps(), timeSource);
-    this.overflows = new Overflows(engine, futures.nestedRuns, features::ended);
-    if (futures.encloses) {
-      engine.encloseOffers(futures::enclose);
-    }
-    this.admission = new Admission(this, engine, settings.handler());
-    this.insight = new Insight(this, engine);
+  protected ThreadPool(ThreadPoolBuilder builder) {
+    this(requireNonNull(builder, "builder is null").poolSettings(), builder.handler());
+    builder.finish(this);
   }
 
-  private static Limits jdkLimits(int core, int max, long keepAlive, TimeUnit unit) {
-    return new Limits(
-        core, max, 0, 0, requireNonNull(unit, "unit is null").toNanos(keepAlive), false, false);
+  @SuppressWarnings("this-escape") // As above.
+  ThreadPool(PoolSettings settings, RejectedExecutionHandler handler) {
+    super(0, 1, 0, NANOSECONDS, new SynchronousQueue<>());
+    parts = new Pool(settings, isSubclassed() ? new SubclassHooks() : null);
+    dispatcher = parts.dispatcher();
+    workers = dispatcher.workers();
+    admission = parts.admission();
+    scope = parts.scope();
+    submissions = new Submissions(parts, isSubclassed() ? getClass() : null);
+    useHandler(handler);
+  }
+
+  private static PoolSettings jdkSettings(
+      int core,
+      int max,
+      long keepAlive,
+      TimeUnit unit,
+      BlockingQueue<Runnable> queue,
+      @Nullable ThreadFactory factory) {
+    long nanos = requireNonNull(unit, "unit is null").toNanos(keepAlive);
+    Limits limits = new Limits(core, max, 0, 0, nanos, false, false);
+    return PoolSettings.likeTheJdk(
+        limits, PoolSettings.Sizing.ANY, requireNonNull(queue, "workQueue is null"), factory);
   }
 
   /** Returns the name given to the builder, or {@code bobbin-N} for a pool from a constructor. */
   public String name() {
-    return name;
+    return parts.settings().name();
   }
 
-  @Override
-  final Engine engine() {
-    return engine;
+  final Pool parts() {
+    return parts;
   }
 
-  @Override
-  final FutureScope futures() {
-    return futures;
-  }
-
-  @Override
+  /** Whether the pool's class is a user's. */
   final boolean isSubclassed() {
-    Class<?> type = getClass();
-    return type != ThreadPool.class && type != SingleThreadPool.class && type != Scheduler.class;
+    return getClass() != ThreadPool.class && getClass() != Scheduler.class;
   }
 
   /** Returns the pool itself, or the one behind a class proxy, whose own fields are empty. */
   static ThreadPool unproxied(ThreadPool pool) {
-    return pool.engine != null ? pool : pool.task(() -> {}).pool;
+    return pool.parts != null ? pool : pool.task(() -> {}).pool();
   }
 
   // Submitting
@@ -191,27 +191,118 @@ public class ThreadPool extends JdkSubmitMethods implements AutoCloseable {
   public void execute(Runnable task) {
     // The result is not used, as its cast would read the task: see Chunk.slots.
     requireNonNull(task, "task is null");
-    admission.admit(futures.enclose(asQueued(task)));
+    admit(scope.withContext(asQueued(task)));
   }
 
-  private void help(Runnable task, long queuedAt) {
-    overflows.runNested(task, queuedAt);
+  final Runnable asQueued(Runnable task) {
+    return submissions.asQueued(task);
+  }
+
+  final void admit(Runnable task) {
+    admission.admit(task, this);
+  }
+
+  @Override
+  public Future<?> submit(Runnable task) {
+    return executed(futureFor(task, null));
+  }
+
+  @Override
+  public <T extends @Nullable Object> Future<T> submit(Runnable task, T result) {
+    return executed(futureFor(task, result));
+  }
+
+  @Override
+  public <T extends @Nullable Object> Future<T> submit(Callable<T> task) {
+    return executed(futureFor(task));
+  }
+
+  private <T extends @Nullable Object> Future<T> executed(RunnableFuture<T> future) {
+    execute(future);
+    return future;
+  }
+
+  // These two spare a pool that cannot have overridden newTaskFor the note that it takes.
+
+  private <T extends @Nullable Object> RunnableFuture<T> futureFor(Callable<T> body) {
+    return isSubclassed()
+        ? newTaskFor(requireNonNull(body, "task is null"))
+        : parts.newTask(body, TaskFuture.RESULT_OF_CALL);
+  }
+
+  @SuppressWarnings("NullAway") // The result is null only where T allows it.
+  private <T extends @Nullable Object> RunnableFuture<T> futureFor(
+      Runnable body, @Nullable T result) {
+    return isSubclassed()
+        ? newTaskFor(requireNonNull(body, "task is null"), result)
+        : parts.newTask(body, result);
+  }
+
+  /** Returns a {@link Task}. */
+  @Override
+  protected <T extends @Nullable Object> RunnableFuture<T> newTaskFor(Callable<T> body) {
+    return submissions.newTask(body, TaskFuture.RESULT_OF_CALL);
+  }
+
+  /** Returns a {@link Task}. */
+  @Override
+  protected <T extends @Nullable Object> RunnableFuture<T> newTaskFor(Runnable body, T result) {
+    return submissions.newTask(body, result);
+  }
+
+  @Override
+  public <T extends @Nullable Object> List<Future<T>> invokeAll(
+      Collection<? extends Callable<T>> tasks) throws InterruptedException {
+    return InvokeAll.run(this, tasks, this::futureFor, Deadline.FOREVER);
+  }
+
+  @Override
+  public <T extends @Nullable Object> List<Future<T>> invokeAll(
+      Collection<? extends Callable<T>> tasks, long timeout, TimeUnit unit)
+      throws InterruptedException {
+    return InvokeAll.run(this, tasks, this::futureFor, unit.toNanos(timeout));
+  }
+
+  @Override
+  public <T extends @Nullable Object> T invokeAny(Collection<? extends Callable<T>> tasks)
+      throws InterruptedException, ExecutionException {
+    try {
+      return new InvokeAny<T>(this, scope, this::futureFor).run(tasks, Deadline.FOREVER);
+    } catch (TimeoutException impossible) {
+      throw new AssertionError("A wait with no end timed out", impossible);
+    }
+  }
+
+  @Override
+  public <T extends @Nullable Object> T invokeAny(
+      Collection<? extends Callable<T>> tasks, long timeout, TimeUnit unit)
+      throws InterruptedException, ExecutionException, TimeoutException {
+    return new InvokeAny<T>(this, scope, this::futureFor).run(tasks, unit.toNanos(timeout));
   }
 
   /** Describes a task, for {@link TaskBuilder#submit} to submit. */
   public <T extends @Nullable Object> TaskBuilder<T> task(Callable<T> body) {
-    return new TaskBuilder<>(this, requireNonNull(body, "task is null"));
+    return new TaskBuilder<>(this, body, /* bodyIsCallable= */ true);
   }
 
   /** Describes a task with no result, for {@link TaskBuilder#submit} to submit. */
   public TaskBuilder<@Nullable Void> task(Runnable body) {
-    return new TaskBuilder<@Nullable Void>(
-        this, new Wrapper.WithResult<@Nullable Void>(body, null));
+    return new TaskBuilder<@Nullable Void>(this, body, /* bodyIsCallable= */ false);
+  }
+
+  /**
+   * Returns an executor that gives this pool each task with a {@linkplain TaskBuilder#key key}. A
+   * failure is reported as from {@link #execute}.
+   */
+  public Executor executorForKey(Object key) {
+    UnaryOperator<Runnable> keyed =
+        parts.optionTasks().wrapperFor(requireNonNull(key, "key is null"));
+    return task -> admit(keyed.apply(task));
   }
 
   /** Returns the tasks of one {@linkplain TaskBuilder#key key}, to count, cancel or resume. */
   public KeyedTasks tasksOf(Object key) {
-    return new KeyedTasks(features.controls("tasksOf").keys, requireNonNull(key, "key is null"));
+    return new KeyedTasks(parts.optionTasks().mailboxes(), requireNonNull(key, "key is null"));
   }
 
   /**
@@ -225,21 +316,6 @@ public class ThreadPool extends JdkSubmitMethods implements AutoCloseable {
         this, requireNonNull(items, "items is null"), requireNonNull(function, "function is null"));
   }
 
-  @Override
-  final <T extends @Nullable Object> Task<T> newTask(Callable<T> body) {
-    // A task that a worker may help with has to be found in the queue at once.
-    return features.helps
-        ? new LaneTask<>(features.controls("helpWhileWaiting"), Lane.NORMAL, body)
-        : new PoolTask<>(futures, body);
-  }
-
-  @Override
-  final <T extends @Nullable Object> Task<T> newTask(Runnable body, T result) {
-    return features.helps
-        ? newTask(new Wrapper.WithResult<>(body, result))
-        : new PoolTask<>(futures, body, result);
-  }
-
   // Sizes
 
   /**
@@ -247,7 +323,70 @@ public class ThreadPool extends JdkSubmitMethods implements AutoCloseable {
    * tasks that wait, and surplus threads finish their task first. Bad values change nothing.
    */
   public void resize(int min, int max) {
-    engine.changeLimits(limits -> limits.withThreads(min, max));
+    parts.checkMayResize(min, max);
+    dispatcher.changeLimits(limits -> limits.withThreads(min, max));
+  }
+
+  @Override
+  public void setCorePoolSize(int size) {
+    parts.checkMayResize(size, 1);
+    dispatcher.changeLimits(limits -> limits.withThreads(size, limits.max()));
+  }
+
+  @Override
+  public int getCorePoolSize() {
+    return workers.limits().core();
+  }
+
+  @Override
+  public void setMaximumPoolSize(int size) {
+    parts.checkMayResize(1, size);
+    dispatcher.changeLimits(limits -> limits.withThreads(limits.core(), size));
+  }
+
+  @Override
+  public int getMaximumPoolSize() {
+    return workers.limits().max();
+  }
+
+  @Override
+  public void setKeepAliveTime(long time, TimeUnit unit) {
+    workers.changeLimits(limits -> limits.withKeepAlive(unit.toNanos(time), limits.coreTimesOut()));
+  }
+
+  @Override
+  public long getKeepAliveTime(TimeUnit unit) {
+    return unit.convert(workers.limits().keepAliveNanos(), NANOSECONDS);
+  }
+
+  @Override
+  public void allowCoreThreadTimeOut(boolean allowed) {
+    workers.changeLimits(limits -> limits.withKeepAlive(limits.keepAliveNanos(), allowed));
+  }
+
+  @Override
+  public boolean allowsCoreThreadTimeOut() {
+    return workers.limits().coreTimesOut();
+  }
+
+  @Override
+  public boolean prestartCoreThread() {
+    return dispatcher.prestart();
+  }
+
+  @Override
+  public int prestartAllCoreThreads() {
+    return dispatcher.prestartAll();
+  }
+
+  @Override
+  public void setThreadFactory(ThreadFactory threadFactory) {
+    workers.setThreadFactory(requireNonNull(threadFactory, "threadFactory is null"));
+  }
+
+  @Override
+  public ThreadFactory getThreadFactory() {
+    return workers.threadFactory();
   }
 
   /**
@@ -256,28 +395,32 @@ public class ThreadPool extends JdkSubmitMethods implements AutoCloseable {
    * @throws UnsupportedOperationException if the pool runs on a user's queue
    */
   public void setQueueCapacity(int tasks) {
-    engine.requireOwnQueue("setQueueCapacity");
-    engine.changeLimits(limits -> limits.withCapacity(tasks));
+    dispatcher.requireOwnQueue("setQueueCapacity");
+    dispatcher.changeLimits(limits -> limits.withCapacity(tasks));
   }
 
   /** Returns how many tasks may wait, or {@link Integer#MAX_VALUE} if there is no bound. */
   public int getQueueCapacity() {
-    return engine.capacity();
+    return dispatcher.capacity();
   }
 
   @Override
   public void setRejectedExecutionHandler(RejectedExecutionHandler handler) {
-    admission.setHandler(handler);
+    useHandler(handler);
+  }
+
+  private void useHandler(RejectedExecutionHandler handler) {
+    OverflowPolicy policy =
+        requireNonNull(handler, "handler is null") instanceof Overflow own ? own.policy() : null;
+    if (policy != null) {
+      parts.checkSuits(policy);
+    }
+    admission.setHandler(handler, policy);
   }
 
   @Override
   public RejectedExecutionHandler getRejectedExecutionHandler() {
     return admission.handler();
-  }
-
-  /** Refuses an overflow policy that would add threads, if this pool cannot have one. */
-  void checkMayGrow(String policy) {
-    engine.requireOwnQueue(policy);
   }
 
   // The queue
@@ -296,9 +439,8 @@ public class ThreadPool extends JdkSubmitMethods implements AutoCloseable {
     return waitingTasks().size();
   }
 
-  @Override
   BlockingQueue<Runnable> waitingTasks() {
-    return engine.queue();
+    return dispatcher.queue();
   }
 
   @Override
@@ -307,28 +449,58 @@ public class ThreadPool extends JdkSubmitMethods implements AutoCloseable {
         waitingTasks().remove(task)
             || (Agents.WRAP_EVERY_TASK && task != null && waitingTasks().remove(Agents.wrap(task)));
     if (removed) {
-      engine.noteRemoval(task);
+      dispatcher.noteRemoval(task);
     }
-    crew.tryTerminate();
+    workers.tryTerminate();
     return removed;
   }
 
   @Override
   public void purge() {
-    engine.purge();
-    crew.tryTerminate();
+    dispatcher.purge();
+    workers.tryTerminate();
   }
 
   // Seeing inside
 
+  @Override
+  public int getPoolSize() {
+    return workers.size();
+  }
+
+  @Override
+  public int getLargestPoolSize() {
+    return workers.largestSize();
+  }
+
+  @Override
+  public int getActiveCount() {
+    return dispatcher.activeCount();
+  }
+
+  @Override
+  public long getTaskCount() {
+    return dispatcher.completedCount() + dispatcher.activeCount() + waitingTasks().size();
+  }
+
+  @Override
+  public long getCompletedTaskCount() {
+    return dispatcher.completedCount();
+  }
+
+  @Override
+  public String toString() {
+    return dispatcher.describe(waitingTasks().size());
+  }
+
   /** Returns the pool's figures. They are always kept, and cheap to read. */
   public PoolStats stats() {
-    return insight.stats();
+    return parts.observer().stats();
   }
 
   /** Returns what each thread is doing, in order of name. */
   public List<WorkerInfo> workers() {
-    return insight.workers();
+    return parts.observer().workers().stream().map(WorkerInfo::new).toList();
   }
 
   /**
@@ -336,29 +508,29 @@ public class ThreadPool extends JdkSubmitMethods implements AutoCloseable {
    * tasks wait}. It takes the stacks of up to 64 threads. The words are for people, and may change.
    */
   public String diagnose() {
-    return Diagnosis.of(engine);
+    return Diagnosis.of(dispatcher);
   }
 
   /** Replaces the monitor that was last set, here or by the builder. */
   public void setMonitor(PoolMonitor monitor) {
-    insight.setMonitor(monitor);
+    parts.observer().setMonitor(this, monitor);
   }
 
   /** Returns the monitor that was last set, or {@link PoolMonitor#NONE}. */
   public PoolMonitor getMonitor() {
-    return insight.monitor();
+    return parts.observer().monitor();
   }
 
   /**
    * Adds a monitor beside the one that is set, so that a library and its user can each have one.
    */
   public void addMonitor(PoolMonitor monitor) {
-    insight.addMonitor(monitor);
+    parts.observer().addMonitor(this, monitor);
   }
 
   /** Undoes {@link #addMonitor}. A task that has started still tells that monitor of its end. */
   public void removeMonitor(PoolMonitor monitor) {
-    insight.removeMonitor(monitor);
+    parts.observer().removeMonitor(this, monitor);
   }
 
   /**
@@ -368,17 +540,17 @@ public class ThreadPool extends JdkSubmitMethods implements AutoCloseable {
    * @throws IllegalStateException if another pool of this name is there
    */
   public void registerMBean() {
-    insight.registerBean();
+    parts.observer().registerBean(this);
   }
 
   /** From now on logs a task that has run for this long, with its stack, at most once a minute. */
   public void warnOfLongTasks(Duration limit) {
-    insight.warn(new LongTaskWarning(this, Durations.positiveNanos("limit", limit)));
+    parts.observer().warnOfLongTasks(this, Durations.positiveNanos("limit", limit));
   }
 
   /** From now on logs a queue that stays nine tenths full for this long, at most once a minute. */
   public void warnOfFullQueue(Duration limit) {
-    insight.warn(new FullQueueWarning(this, Durations.positiveNanos("limit", limit)));
+    parts.observer().warnOfFullQueue(this, Durations.positiveNanos("limit", limit));
   }
 
   // Pausing
@@ -388,17 +560,17 @@ public class ThreadPool extends JdkSubmitMethods implements AutoCloseable {
    * queued. This and the next three methods need Bobbin's own queue.
    */
   public void pause() {
-    engine.requireOwnQueue("pause").pause();
+    dispatcher.requireOwnQueue("pause").pause();
   }
 
   /** Ends a pause, if there is one. */
   public void resume() {
-    engine.requireOwnQueue("resume").resume();
+    dispatcher.requireOwnQueue("resume").resume();
   }
 
   /** Whether the pool is paused. */
   public boolean isPaused() {
-    return engine.requireOwnQueue("isPaused").isPaused();
+    return dispatcher.requireOwnQueue("isPaused").isPaused();
   }
 
   /**
@@ -411,11 +583,11 @@ public class ThreadPool extends JdkSubmitMethods implements AutoCloseable {
   public boolean awaitIdle(Duration timeout) throws InterruptedException {
     long nanos = NANOSECONDS.convert(requireNonNull(timeout, "timeout is null"));
     checkNotOwnTask("is never idle while its own task waits for that.");
-    return awaitIdle(engine.requireOwnQueue("awaitIdle").idleWatch, nanos);
+    return awaitIdle(dispatcher.requireOwnQueue("awaitIdle").quiescence(), nanos);
   }
 
-  boolean awaitIdle(IdleWatch tasks, long nanos) throws InterruptedException {
-    return tasks.await(nanos);
+  boolean awaitIdle(Quiescence tasks, long nanos) throws InterruptedException {
+    return tasks.awaitIdle(nanos);
   }
 
   // Ending
@@ -439,34 +611,39 @@ public class ThreadPool extends JdkSubmitMethods implements AutoCloseable {
   }
 
   private StopReport stop(Duration grace, boolean finishQueue) {
-    Deadline deadline = Deadline.after(Stop.nanos(grace));
-    if (crew.currentWorker() != null) {
+    Deadline deadline = Deadline.after(Durations.nonNegativeNanos("grace", grace));
+    if (workers.currentWorker() != null) {
       close();
     }
-    return features.stop(deadline, finishQueue);
+    return stop(deadline, finishQueue);
+  }
+
+  final StopReport stop(Deadline deadline, boolean finishQueue) {
+    return new StopReport(
+        name(), parts.stopper().stop(this, this::cancelPendingTimers, deadline, finishQueue));
   }
 
   /** Refuses new tasks, and returns the timers that it cancels. */
   List<Runnable> cancelPendingTimers() {
-    engine.refuseNewTasks();
+    dispatcher.refuseNewTasks();
     return List.of();
   }
 
   private void checkNotOwnTask(String complaint) {
-    if (crew.currentWorker() != null) {
-      throw new IllegalStateException(engine.reporter().say(complaint));
+    if (workers.currentWorker() != null) {
+      throw new IllegalStateException(dispatcher.reporter().say(complaint));
     }
   }
 
   @Override
   public void shutdown() {
-    engine.shutdown();
+    dispatcher.shutdown();
   }
 
   /** Hands the unstarted tasks back as they are, so that the caller may run them elsewhere. */
   @Override
   public List<Runnable> shutdownNow() {
-    return engine.shutdownNow();
+    return dispatcher.shutdownNow();
   }
 
   /**
@@ -479,10 +656,30 @@ public class ThreadPool extends JdkSubmitMethods implements AutoCloseable {
   public void close() {
     shutdown();
     checkNotOwnTask("is shut down, but its own task cannot wait for it to end.");
-    Stop.awaitForClose(this);
+    parts.stopper().awaitForClose(this);
   }
 
-  /** Lets the engine, from another package, call the protected methods. */
+  @Override
+  public boolean isShutdown() {
+    return workers.isShutdown();
+  }
+
+  @Override
+  public boolean isTerminating() {
+    return workers.isShutdown() && workers.state() != RunState.TERMINATED;
+  }
+
+  @Override
+  public boolean isTerminated() {
+    return workers.state() == RunState.TERMINATED;
+  }
+
+  @Override
+  public boolean awaitTermination(long timeout, TimeUnit unit) throws InterruptedException {
+    return workers.awaitTermination(timeout, unit);
+  }
+
+  /** Lets the dispatcher, from another package, call the protected methods. */
   private final class SubclassHooks implements Hooks {
     @Override
     public void beforeExecute(Thread thread, Runnable task) {
@@ -491,18 +688,12 @@ public class ThreadPool extends JdkSubmitMethods implements AutoCloseable {
 
     @Override
     public void afterExecute(Runnable task, @Nullable Throwable failure) {
-      features.ended(task, failure);
       ThreadPool.this.afterExecute(task, failure);
     }
 
     @Override
     public void terminated() {
-      try {
-        insight.terminated();
-        features.alarms.release();
-      } finally {
-        ThreadPool.this.terminated();
-      }
+      ThreadPool.this.terminated();
     }
   }
 }

@@ -2,10 +2,14 @@ package dev.bobbin;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.bobbin.internal.PoolSettings;
 import dev.bobbin.internal.agents.Agents;
-import dev.bobbin.internal.futures.Surroundings;
+import dev.bobbin.internal.dispatch.Dispatcher;
+import dev.bobbin.internal.futures.ContextSource;
+import dev.bobbin.internal.futures.TaskEnvironment;
 import dev.bobbin.internal.support.Deadline;
 import dev.bobbin.internal.support.Reporter;
+import dev.bobbin.internal.threads.PoolThreadFactory;
 import dev.bobbin.internal.workers.Limits;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -14,7 +18,7 @@ import java.util.concurrent.RejectedExecutionHandler;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
-import java.util.function.Function;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,9 +41,8 @@ public sealed class ThreadPoolBuilder permits SchedulerBuilder {
   private RejectedExecutionHandler whenFull = Overflow.abort();
   private @Nullable ThreadFactory threadFactory;
   private boolean prestart;
-  private @Nullable TaskContext context;
+  private @Nullable ContextSource context;
   private final List<Consumer<? super Throwable>> onFailure = new ArrayList<>();
-  private boolean carriesAgents = Agents.PRESENT;
   private boolean helps;
   private PoolMonitor monitor = PoolMonitor.NONE;
 
@@ -119,7 +122,9 @@ public sealed class ThreadPoolBuilder permits SchedulerBuilder {
    */
   public ThreadPoolBuilder context(TaskContext carried) {
     requireNonNull(carried, "context is null");
-    context = context == null ? carried : new ContextPair(context, carried);
+    ContextSource added =
+        () -> requireNonNull(carried.capture(), "capture() returned null")::restore;
+    context = context == null ? added : context.around(added);
     return this;
   }
 
@@ -150,36 +155,43 @@ public sealed class ThreadPoolBuilder permits SchedulerBuilder {
     return this;
   }
 
-  /** For a pool of Bobbin's own, whose tasks are no user's. */
-  final void ignoreAgents() {
-    carriesAgents = false;
-  }
-
   /**
    * Makes a pool. The builder can be used again.
    *
    * @throws IllegalStateException if {@link #prestart} was asked for and a thread does not start
    */
   public ThreadPool build() {
-    return build(ThreadPool::new);
+    return new ThreadPool(this);
   }
 
-  final <P extends ThreadPool> P build(Function<PoolSettings, P> maker) {
-    TaskContext carried = context;
-    Surroundings surroundings =
-        new Surroundings(
-            carried == null ? null : () -> ContextPair.capture(carried)::restore,
+  /** Returns the settings for a pool that is not a scheduler. */
+  PoolSettings poolSettings() {
+    return settings(PoolSettings.Sizing.ANY, null);
+  }
+
+  final PoolSettings settings(PoolSettings.Sizing sizing, @Nullable LongSupplier timeSource) {
+    // The tasks of Bobbin's own alarm threads are no user's.
+    boolean isForAlarms = threadFactory instanceof PoolThreadFactory own && own.makesDaemons();
+    TaskEnvironment environment =
+        new TaskEnvironment(
+            context,
             List.copyOf(onFailure),
-            carriesAgents,
+            Agents.PRESENT && !isForAlarms,
             /* onUsersQueue= */ false);
-    P pool =
-        maker.apply(
-            new PoolSettings(name, limits(), null, threadFactory, whenFull, surroundings, helps));
-    pool.setMonitor(monitor);
+    return new PoolSettings(
+        name, limits(), sizing, null, threadFactory, environment, helps, timeSource);
+  }
+
+  final RejectedExecutionHandler handler() {
+    return whenFull;
+  }
+
+  /** Does what needs a whole pool. It calls nothing that a subclass can override. */
+  final void finish(ThreadPool pool) {
+    pool.parts().observer().setMonitor(pool, monitor);
     if (prestart) {
-      startCoreThreads(pool);
+      startCoreThreads(pool.parts().dispatcher());
     }
-    return pool;
   }
 
   private Limits limits() {
@@ -198,9 +210,9 @@ public sealed class ThreadPoolBuilder permits SchedulerBuilder {
     return new Limits(minThreads, maxThreads, 0, capacity, idleNanos, false, threadsFirst);
   }
 
-  private void startCoreThreads(ThreadPool pool) {
+  private void startCoreThreads(Dispatcher pool) {
     try {
-      int started = pool.prestartAllCoreThreads();
+      int started = pool.prestartAll();
       if (started < minThreads) {
         throw new IllegalStateException(
             "prestart: the thread factory returned null after %s of %s threads"

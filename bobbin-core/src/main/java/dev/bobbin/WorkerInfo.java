@@ -1,5 +1,6 @@
 package dev.bobbin;
 
+import dev.bobbin.internal.observe.WorkerSnapshot;
 import dev.bobbin.internal.support.Reporter;
 import java.util.List;
 import java.util.Optional;
@@ -12,11 +13,11 @@ public final class WorkerInfo {
   private final Thread.State state;
   private final @Nullable String task;
 
-  WorkerInfo(Thread thread, @Nullable String task) {
-    this.thread = thread;
-    this.name = thread.getName();
-    this.state = thread.getState();
-    this.task = task;
+  WorkerInfo(WorkerSnapshot worker) {
+    this.thread = worker.thread();
+    this.name = worker.name();
+    this.state = worker.state();
+    this.task = worker.task();
   }
 
   /** Returns the name of the thread. */

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Future;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -175,5 +176,19 @@ class AdmissionTest extends PoolFixture {
                       blocker().run();
                       body.run();
                     }));
+  }
+
+  @Test
+  void cancellingATaskFreesItsPlaceOnBobbinsQueueAndNotOnAUsers() {
+    ThreadPoolExecutor own = pool(Kind.OWN_QUEUE, 1, 1, 2);
+    ThreadPoolExecutor users = pool(Kind.USER_QUEUE, 1, 1, 2);
+    for (ThreadPoolExecutor pool : List.of(own, users)) {
+      occupy(pool, 1);
+      pool.submit(NOTHING).cancel(false);
+      pool.submit(() -> "called").cancel(true);
+    }
+
+    assertThat(fill(own)).isEqualTo(2);
+    assertThat(fill(users)).isZero();
   }
 }

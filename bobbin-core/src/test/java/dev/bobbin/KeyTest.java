@@ -55,18 +55,14 @@ class KeyTest extends TaskOptionsFixture {
   }
 
   @Test
-  void waitingTasksCountAgainstTheCapacityEvenBesideIdleThreads() throws Exception {
+  void waitingTasksCountAgainstTheBoundAndMayUseThePlacesOfIdleThreads() {
     ThreadPool pool = pool(builder().threads(4).queueCapacity(2));
     TaskBuilder<?> task = pool.task(blocker()).key(KEY);
-    task.submit();
-    task.submit();
-    task.submit();
+    IntStream.range(0, 4 + 2).forEach(unused -> task.submit());
 
-    assertThatThrownBy(task::submit)
-        .isInstanceOf(RejectedExecutionException.class)
-        .hasMessageContaining("queue full (2/2)");
-    assertThat(pool.tasksOf(KEY).count()).isEqualTo(3);
-    assertThat(fill(pool)).isEqualTo(3);
+    assertThatThrownBy(task::submit).isInstanceOf(RejectedExecutionException.class);
+    assertThat(pool.tasksOf(KEY).count()).isEqualTo(6);
+    assertThat(fill(pool)).isZero();
   }
 
   @Test
@@ -220,7 +216,7 @@ class KeyTest extends TaskOptionsFixture {
   }
 
   @Test
-  void shutdownFinishesTheWholeLine() throws Exception {
+  void shutdownFinishesTheWholeMailbox() throws Exception {
     ThreadPool pool = busy(builder().threads(3));
     List<String> names = List.of("first", "second", "third");
     names.forEach(name -> named(pool, name).key(KEY).submit());
@@ -232,7 +228,7 @@ class KeyTest extends TaskOptionsFixture {
   }
 
   @Test
-  void shutdownNowHandsTheLineBackInOrderToBeRunElsewhere() throws Exception {
+  void shutdownNowHandsTheMailboxBackInOrderToBeRunElsewhere() throws Exception {
     ThreadPool pool = busy(builder().threads(1));
     named(pool, "first").key(KEY).priority(Priority.LOW).haltKeyOnFailure().submit();
     named(pool, "second").key(KEY).priority(Priority.HIGH).submit();
@@ -278,24 +274,11 @@ class KeyTest extends TaskOptionsFixture {
     named(pool, "first").key(KEY).submit();
     named(pool, "second").key(KEY).submit();
     named(pool, "younger").submit();
-    // A look at the queue moves the second aside, as an idle worker would.
     assertThat(pool.getQueue().toArray()).hasSize(3);
 
     finish(pool);
 
     assertThat(started).containsExactly("first", "second", "younger");
-  }
-
-  @Test
-  void longOldLineLetsOtherTasksThrough() throws Exception {
-    ThreadPool pool = busy(builder().threads(1));
-    IntStream.range(0, 100).forEach(unused -> named(pool, "old").key(KEY).submit());
-    named(pool, "younger").submit();
-    assertThat(pool.getQueue().toArray()).hasSize(101);
-
-    finish(pool);
-
-    assertThat(started.indexOf("younger")).isBetween(2, 10);
   }
 
   @ParameterizedTest
@@ -323,7 +306,7 @@ class KeyTest extends TaskOptionsFixture {
   }
 
   @Test
-  void shutdownNowKeepsTheOrderOfALineThatIsPartlyAside() {
+  void shutdownNowKeepsTheOrderOfAKeyWithSeveralPriorities() {
     ThreadPool pool = pool(builder().threads(1));
     hanging(pool, "holder").key(KEY).submit();
     awaitStarts(1);

@@ -128,7 +128,7 @@ class LeakTest extends PoolFixture {
     waitUntilCollected(handOver(body -> pool.submit(body).cancel(false)));
 
     assertThat(kept).hasSize(1);
-    assertThat(pool.getQueue()).hasSize(1);
+    assertThat(pool.getQueue()).isEmpty();
   }
 
   @Test

@@ -4,8 +4,11 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.lang.ref.WeakReference;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Future;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -50,5 +53,29 @@ class PoolsTest extends PoolFixture {
     occupy(pool, 5);
     assertThat(fill(pool)).isEqualTo(100_000);
     assertThat(pool.getKeepAliveTime(SECONDS)).isEqualTo(30 * 60);
+  }
+
+  @Test
+  void singlePoolThatIsDroppedFinishesItsTasksAndEnds() throws Exception {
+    List<Future<Thread>> lastTasks = new ArrayList<>();
+    for (int i = 0; i < 100; i++) {
+      ThreadPool pool = Pools.single("dropped");
+      pool.execute(blocker());
+      lastTasks.add(pool.task(Thread::currentThread).key(i).timeout(Duration.ofHours(1)).submit());
+    }
+    waitUntilCollected(new WeakReference<>(new Object()));
+
+    release();
+
+    for (Future<Thread> last : lastTasks) {
+      Thread worker = last.get();
+      waitUntil(
+          () -> {
+            if (worker.isAlive()) {
+              System.gc();
+            }
+            return !worker.isAlive();
+          });
+    }
   }
 }

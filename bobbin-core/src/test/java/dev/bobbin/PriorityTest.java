@@ -124,4 +124,24 @@ class PriorityTest extends TaskOptionsFixture {
         .isThrownBy(() -> pool(builder()).task(NOTHING).priority(null))
         .withMessage("priority is null");
   }
+
+  @Test
+  void lowTaskThatHasJustArrivedHasEarnedNoTurn() throws Exception {
+    ThreadPool pool = busy(builder().threads(1));
+    named(pool, "first").priority(Priority.HIGH).submit();
+    for (int normal = 60; normal < 70; normal++) {
+      for (int i = 0; i < normal; i++) {
+        pool.execute(NOTHING);
+      }
+      pool.execute(
+          () -> {
+            named(pool, "low").priority(Priority.LOW).submit();
+            named(pool, "high").priority(Priority.HIGH).submit();
+          });
+      release();
+      assertThat(pool.awaitIdle(HOUR)).isTrue();
+
+      assertThat(started).endsWith("high", "low");
+    }
+  }
 }

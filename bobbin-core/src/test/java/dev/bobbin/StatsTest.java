@@ -28,15 +28,18 @@ class StatsTest extends TaskOptionsFixture {
     pool.execute(NOTHING);
     pool.execute(throwing(failure));
     Future<?> failing = pool.submit(throwing(failure));
-    pool.submit(NOTHING).cancel(false);
+    Future<?> cancelled = pool.submit(NOTHING);
     assertThatThrownBy(() -> pool.execute(NOTHING)).isInstanceOf(RejectedExecutionException.class);
 
     PoolStats saturated = pool.stats();
     assertThat(pool.getQueueSize()).isEqualTo(4);
+    cancelled.cancel(false);
     finish(pool);
 
-    assertThat(saturated).isEqualTo(new PoolStats(2, 2, 2, 4, 4, 6, 0, 0, 1, 0, 1, 0));
-    assertThat(pool.stats()).isEqualTo(new PoolStats(0, 0, 2, 0, 4, 6, 6, 2, 1, 0, 1, 0));
+    assertThat(saturated).isEqualTo(new PoolStats(2, 2, 2, 4, 4, 6, 0, 0, 1, 0, 0, 0));
+    // Only on a user's queue does a cancelled task still reach a worker.
+    long completed = kind == Kind.USER_QUEUE ? 6 : 5;
+    assertThat(pool.stats()).isEqualTo(new PoolStats(0, 0, 2, 0, 4, 6, completed, 2, 1, 0, 1, 0));
     assertFailureOf(failing).isSameAs(failure);
     expectUncaught(failure);
   }

@@ -3,11 +3,14 @@ package dev.bobbin;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.lang.reflect.Proxy;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.RejectedExecutionHandler;
+import java.util.concurrent.RunnableScheduledFuture;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeoutException;
 import java.util.function.UnaryOperator;
@@ -17,6 +20,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Timeouts, retries, keys and priorities under each overflow policy. */
 class TaskOptionsOverflowTest extends TaskOptionsFixture {
@@ -173,6 +177,7 @@ class TaskOptionsOverflowTest extends TaskOptionsFixture {
   @Test
   void workerIsRefusedInsteadOfRunningAheadOfItsKey() {
     ThreadPool pool = pool(builder().threads(2).queueCapacity(0).whenFull(Overflow.block()));
+    occupy(pool, 1);
     Task<?> parent = pool.task(() -> named(pool, "child").key(KEY).submit()).key(KEY).submit();
 
     assertFailureOf(parent).isInstanceOf(RejectedExecutionException.class);
@@ -288,5 +293,53 @@ class TaskOptionsOverflowTest extends TaskOptionsFixture {
     ThreadPool pool = busy(0, Overflow.discard());
     named(pool, "dropped").key(KEY).haltKeyOnFailure().submit();
     assertThat(pool.tasksOf(KEY).isHalted()).isTrue();
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void schedulerEvictsTasksWithNoDelayAndNoTimerThatCameDue(boolean decorated) throws Exception {
+    SchedulerBuilder builder =
+        onManualTime().threads(1).queueCapacity(2).whenFull(Overflow.discardOldest());
+    Scheduler scheduler = audited(decorated ? new Decorating(builder) : builder.build());
+    occupy(scheduler, 1);
+    Future<String> timer = scheduler.schedule(() -> "due", SECOND);
+    time.advance(SECOND);
+    Future<?> oldest = scheduler.submit(NOTHING);
+
+    Future<String> newest = scheduler.submit(() -> "newest");
+
+    assertThat(oldest).isCancelled();
+    release();
+    assertThat(List.of(resultOf(timer), resultOf(newest))).containsExactly("due", "newest");
+  }
+
+  private static final class Decorating extends Scheduler {
+    Decorating(SchedulerBuilder builder) {
+      super(builder);
+    }
+
+    @Override
+    protected <V> RunnableScheduledFuture<V> decorateTask(
+        Runnable body, RunnableScheduledFuture<V> timer) {
+      return hidden(timer);
+    }
+
+    @Override
+    protected <V> RunnableScheduledFuture<V> decorateTask(
+        Callable<V> body, RunnableScheduledFuture<V> timer) {
+      return hidden(timer);
+    }
+
+    @SuppressWarnings("unchecked")
+    private static <V> RunnableScheduledFuture<V> hidden(RunnableScheduledFuture<V> timer) {
+      return (RunnableScheduledFuture<V>)
+          Proxy.newProxyInstance(
+              null,
+              new Class<?>[] {RunnableScheduledFuture.class},
+              (proxy, method, arguments) ->
+                  method.getName().equals("equals")
+                      ? proxy == arguments[0]
+                      : method.invoke(timer, arguments));
+    }
   }
 }

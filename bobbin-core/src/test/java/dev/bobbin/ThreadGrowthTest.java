@@ -124,10 +124,12 @@ class ThreadGrowthTest extends PoolFixture {
   void refusalSaysThatTasksWaitForAKey() {
     ThreadPool pool = pool(builder().threads(4).queueCapacity(1));
     pool.task(blocker()).key("k").submit();
-    pool.task(NOTHING).key("k").submit();
+    for (int i = 0; i < 4; i++) {
+      pool.task(NOTHING).key("k").submit();
+    }
 
     assertThatThrownBy(pool.task(NOTHING).key("k")::submit)
-        .hasMessageContaining("queue full (1/1) for tasks that wait for a key or a retry.")
+        .hasMessageContaining("queue full (4/1) with tasks that wait for a key or a retry.")
         .hasMessageNotContaining("busy");
   }
 

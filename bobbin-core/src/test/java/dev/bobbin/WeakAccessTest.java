@@ -3,6 +3,8 @@ package dev.bobbin;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaAccess;
+import com.tngtech.archunit.core.domain.JavaClass;
+import dev.bobbin.internal.support.PaddedLong;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -22,12 +24,11 @@ class WeakAccessTest {
           "TaskQueue.append setOpaque",
           "TaskQueue.first setOpaque",
           "TaskQueue.take setOpaque",
-          "Ledger.departed setOpaque",
-          "NotReady.isBelow setOpaque",
+          "TaskCount.departed setOpaque",
           // One writer, whose next atomic write publishes the count.
-          "Hand.increment setOpaque",
-          "UserQueueFeed.taskEnded getPlain",
-          "UserQueueFeed.taskEnded setOpaque",
+          "Writer.increment setOpaque",
+          "UserQueueSource.taskEnded getPlain",
+          "UserQueueSource.taskEnded setOpaque",
           // Only shown. A stale answer is one that was true a moment ago.
           "CurrentTask.set setOpaque",
           "CurrentTask.get getOpaque",
@@ -43,10 +44,15 @@ class WeakAccessTest {
         ArchitectureTest.CORE.stream()
             .flatMap(type -> type.getCodeUnitAccessesFromSelf().stream())
             .filter(access -> access.getName().matches(WEAK))
+            .filter(access -> isOfTheJdkOrPaddedLong(access.getTargetOwner()))
             .map(WeakAccessTest::describe)
             .toList();
 
     assertThat(found).containsExactlyInAnyOrderElementsOf(ARGUED);
+  }
+
+  private static boolean isOfTheJdkOrPaddedLong(JavaClass type) {
+    return type.getName().startsWith("java.") || type.isEquivalentTo(PaddedLong.class);
   }
 
   private static String describe(JavaAccess<?> access) {

@@ -1,7 +1,8 @@
 package dev.bobbin.stress;
 
 import dev.bobbin.internal.futures.FutureScope;
-import dev.bobbin.internal.futures.Surroundings;
+import dev.bobbin.internal.futures.NestedRuns;
+import dev.bobbin.internal.futures.TaskEnvironment;
 import dev.bobbin.internal.support.Counts;
 import dev.bobbin.internal.support.Reporter;
 
@@ -11,6 +12,7 @@ public final class Scopes {
 
   /** Returns a scope with no context, no failure handler and no workers. */
   public static FutureScope plain(Reporter reporter) {
-    return new FutureScope(reporter, new Counts(), Surroundings.NONE, future -> false);
+    return new FutureScope(
+        reporter, new Counts(), TaskEnvironment.NONE, future -> false, new NestedRuns());
   }
 }

@@ -1,12 +1,12 @@
 package dev.bobbin.internal.bulk;
 
-import dev.bobbin.internal.futures.FutureScope;
-import dev.bobbin.internal.futures.TaskFuture;
+import dev.bobbin.internal.dispatch.PoolScope;
+import dev.bobbin.internal.dispatch.PoolTask;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 
 /** One item of a {@link Mapping}, and the future of its result. */
-final class Item<R extends @Nullable Object> extends TaskFuture<R> {
+final class Item<R extends @Nullable Object> extends PoolTask<R> {
   final @Nullable Object input;
   final long index;
 
@@ -24,11 +24,11 @@ final class Item<R extends @Nullable Object> extends TaskFuture<R> {
 
   Item(
       Mapping<?, R> mapping,
-      FutureScope scope,
+      PoolScope scope,
       Callable<R> body,
       @Nullable Object input,
       long index) {
-    super(scope, body);
+    super(scope, body, RESULT_OF_CALL);
     this.mapping = mapping;
     this.input = input;
     this.index = index;
@@ -58,7 +58,7 @@ final class Item<R extends @Nullable Object> extends TaskFuture<R> {
   }
 
   @Override
-  protected void endedFromOutside() {
+  protected void beforeRemoval() {
     mapping.failed(this);
   }
 }

@@ -1,6 +1,6 @@
 package dev.bobbin.internal.bulk;
 
-import dev.bobbin.internal.futures.FutureScope;
+import dev.bobbin.internal.dispatch.PoolScope;
 import dev.bobbin.internal.futures.Signal;
 import dev.bobbin.internal.futures.TaskFuture;
 import dev.bobbin.internal.support.Deadline;
@@ -18,18 +18,6 @@ import org.jspecify.annotations.Nullable;
  * caller's, pulls the input and takes the results.
  */
 public final class Mapping<T extends @Nullable Object, R extends @Nullable Object> {
-  /** What a mapping needs of its pool. */
-  public interface Pool {
-    /** Returns false if the pool is full, without asking its overflow policy. */
-    boolean offer(Runnable task);
-
-    /** For a task that was not accepted, when no other is in flight. May throw a refusal. */
-    void insist(Runnable task) throws InterruptedException;
-
-    /** Frees the places of cancelled tasks. */
-    void purge();
-  }
-
   /** Why a mapping ended early. */
   public record Failure(@Nullable Object input, long index, Throwable cause) {}
 
@@ -39,8 +27,8 @@ public final class Mapping<T extends @Nullable Object, R extends @Nullable Objec
   /** Unused cells that keep the list of finished items, and the window, off the workers' lines. */
   private static final int PADDING = 32;
 
-  private final Pool pool;
-  private final FutureScope scope;
+  private final MapSubmitter pool;
+  private final PoolScope scope;
   private final Iterator<? extends T> inputs;
   private final Function<T, Callable<R>> bodies;
   private final int mostInFlight;
@@ -56,8 +44,8 @@ public final class Mapping<T extends @Nullable Object, R extends @Nullable Objec
   private final Window<R> window = new Window<>();
 
   public Mapping(
-      Pool pool,
-      FutureScope scope,
+      MapSubmitter pool,
+      PoolScope scope,
       Iterator<? extends T> inputs,
       Function<T, Callable<R>> bodies,
       int mostInFlight,

@@ -1,4 +1,4 @@
-/** One function over many items. */
+/** Many tasks in one call: {@code map}, {@code invokeAll} and {@code invokeAny}. */
 @NullMarked
 package dev.bobbin.internal.bulk;
 

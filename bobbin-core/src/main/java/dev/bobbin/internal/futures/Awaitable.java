@@ -4,18 +4,19 @@ import dev.bobbin.internal.support.Deadline;
 import dev.bobbin.internal.support.Handles;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.util.Objects;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /** The waiting half of a future. A superclass rather than a part, so that a task is one object. */
-abstract class Awaitable {
+public abstract class Awaitable {
   private static final VarHandle LISTENERS =
       Handles.field(MethodHandles.lookup(), "listeners", Listener.class);
 
-  final FutureScope scope;
+  protected final FutureScope scope;
   private volatile @Nullable Listener listeners;
 
-  Awaitable(FutureScope scope) {
+  protected Awaitable(FutureScope scope) {
     this.scope = scope;
   }
 
@@ -25,14 +26,14 @@ abstract class Awaitable {
   /** Calls {@code callback} once the outcome is settled: at once, if it already is. */
   public final void whenDone(Runnable callback) {
     if (isDone()) {
-      call(callback);
+      scope.callbacks.call(callback);
     } else {
       listen(callback);
     }
   }
 
   /** Returns false if the time ran out first. */
-  final boolean await(long nanos) throws InterruptedException {
+  protected final boolean await(long nanos) throws InterruptedException {
     if (isDone()) {
       return true;
     }
@@ -40,7 +41,10 @@ abstract class Awaitable {
       throw new InterruptedException("Interrupted before waiting for a task");
     }
     // One who reads futures in order would otherwise stay on the workers' heels.
-    if (nanos > 0 && scope.workerWaits.haveBacklog() && scope.spinner.standBack() && isDone()) {
+    if (nanos > 0
+        && scope.workerWaits.haveBacklog()
+        && scope.spinner.letProducerAhead()
+        && isDone()) {
       return true;
     }
     return nanos > 0 && (scope.spinner.spinUntil(Awaitable::isDone, this) || park(nanos));
@@ -49,10 +53,10 @@ abstract class Awaitable {
   private boolean park(long nanos) throws InterruptedException {
     long start = System.nanoTime();
     long waited = 0;
-    listen(Thread.currentThread());
+    Listener listener = listen(Thread.currentThread());
     while (!isDone()) {
       if (Thread.interrupted()) {
-        stopListening();
+        listener.target = null;
         throw new InterruptedException("Interrupted while waiting for a task");
       }
       if (nanos == Deadline.FOREVER) {
@@ -60,7 +64,7 @@ abstract class Awaitable {
       } else if (waited < nanos) {
         LockSupport.parkNanos(this, nanos - waited);
       } else {
-        stopListening();
+        listener.target = null;
         return false;
       }
       waited = System.nanoTime() - start;
@@ -69,29 +73,23 @@ abstract class Awaitable {
     return true;
   }
 
-  private void listen(Object target) {
+  private Listener listen(Object target) {
+    Listener added = new Listener(target);
     Listener older;
     do {
       older = listeners;
-    } while (!LISTENERS.compareAndSet(this, older, new Listener(target, older)));
+      added.linkTo(older);
+    } while (!LISTENERS.compareAndSet(this, older, added));
     // Pairs with announce(), which follows the outcome. Without this second look, a listener added
     // just after the announcement would never be told.
     if (isDone()) {
       announce();
     }
-  }
-
-  /** Keeps repeated timeouts on one future from piling up listeners. */
-  private void stopListening() {
-    Listener all;
-    do {
-      all = listeners;
-    } while (all != null
-        && !LISTENERS.compareAndSet(this, all, all.without(Thread.currentThread())));
+    return added;
   }
 
   /** Tells each listener, once, that the outcome is settled. */
-  final void announce() {
+  protected final void announce() {
     if (listeners != null) {
       tell((Listener) LISTENERS.getAndSet(this, (Listener) null));
     }
@@ -102,23 +100,16 @@ abstract class Awaitable {
     // Threads first, so that a slow callback does not keep them waiting.
     Listener firstCallback = null;
     for (Listener each = newest; each != null; each = each.older) {
-      if (each.target instanceof Thread waiter) {
+      Object target = each.target;
+      if (target instanceof Thread waiter) {
         LockSupport.unpark(waiter);
-      } else {
+      } else if (target != null) {
         each.nextCallback = firstCallback;
         firstCallback = each;
       }
     }
     for (Listener each = firstCallback; each != null; each = each.nextCallback) {
-      call((Runnable) each.target);
-    }
-  }
-
-  private void call(Runnable callback) {
-    try {
-      callback.run();
-    } catch (Throwable failure) {
-      scope.reporter.warn("ran a completion callback that threw", failure);
+      scope.callbacks.call((Runnable) Objects.requireNonNull(each.target));
     }
   }
 }

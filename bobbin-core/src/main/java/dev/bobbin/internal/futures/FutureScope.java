@@ -26,53 +26,62 @@ public class FutureScope {
   }
 
   public final NestedRuns nestedRuns;
+  public final Callbacks callbacks;
   public final Reporter reporter;
   public final Counts counts;
-  public final boolean encloses;
+  public final boolean wrapsTasks;
 
-  final Spinner spinner;
+  public final Spinner spinner;
   final FailureLog failureLog;
 
   /** Read now, so that its class is not first initialised on a full stack or heap. */
   final UnreadFailures unread = UnreadFailures.ALL;
 
-  final Surroundings surroundings;
-  final WorkerWaits workerWaits;
+  final TaskEnvironment environment;
+  public final WorkerWaits workerWaits;
 
   public FutureScope(
-      Reporter reporter, Counts counts, Surroundings surroundings, WorkerWaits workerWaits) {
-    this.nestedRuns = new NestedRuns();
+      Reporter reporter,
+      Counts counts,
+      TaskEnvironment environment,
+      WorkerWaits workerWaits,
+      NestedRuns nestedRuns) {
+    this.nestedRuns = nestedRuns;
+    this.callbacks = new Callbacks(reporter);
     this.reporter = reporter;
     this.counts = counts;
     this.spinner = new Spinner();
     this.failureLog = new FailureLog(reporter);
-    this.surroundings = surroundings;
-    this.encloses =
-        surroundings.context() != null
-            || !surroundings.onFailure().isEmpty()
-            || surroundings.carriesAgents();
+    this.environment = environment;
+    this.wrapsTasks =
+        environment.context() != null
+            || !environment.onFailure().isEmpty()
+            || environment.carriesAgents();
     this.workerWaits = workerWaits;
   }
 
-  /** Makes another face of the same scope. */
+  /** Makes a scope that shares everything with the given one. */
   protected FutureScope(FutureScope pool) {
     this.nestedRuns = pool.nestedRuns;
+    this.callbacks = pool.callbacks;
     this.reporter = pool.reporter;
     this.counts = pool.counts;
     this.spinner = pool.spinner;
     this.failureLog = pool.failureLog;
-    this.surroundings = pool.surroundings;
-    this.encloses = pool.encloses;
+    this.environment = pool.environment;
+    this.wrapsTasks = pool.wrapsTasks;
     this.workerWaits = pool.workerWaits;
   }
 
-  /** Puts a task inside the surroundings, if there are any. A future has done that for its body. */
-  public final Runnable enclose(Runnable task) {
-    if (!encloses || task instanceof TaskFuture || task instanceof Enclosed) {
+  /**
+   * Puts a task inside the pool's environment, if it has one. A future has done that for its body.
+   */
+  public final Runnable withContext(Runnable task) {
+    if (!wrapsTasks || task instanceof TaskFuture || task instanceof ContextualTask) {
       return task;
     }
-    if (!surroundings.onUsersQueue()) {
-      return new Enclosed.OfRunnable(this, null, task);
+    if (!environment.onUsersQueue()) {
+      return new ContextualTask.OfRunnable(this, null, task);
     }
     // That queue gets what it would from the JDK's pool. Dropping has to find a future in there.
     return task instanceof Future || !Futures.isDroppable(task)
@@ -81,12 +90,12 @@ public class FutureScope {
   }
 
   public final boolean hasFailureHandler() {
-    return !surroundings.onFailure().isEmpty();
+    return !environment.onFailure().isEmpty();
   }
 
   /** Gives a failure to the pool's handlers, or else to the thread's. Never throws. */
   public final void report(Throwable failure) {
-    List<Consumer<? super Throwable>> handlers = surroundings.onFailure();
+    List<Consumer<? super Throwable>> handlers = environment.onFailure();
     if (handlers.isEmpty()) {
       reporter.uncaught(failure);
     }

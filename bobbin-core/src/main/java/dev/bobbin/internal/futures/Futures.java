@@ -40,20 +40,22 @@ public final class Futures {
     }
   }
 
-  /** Undoes {@link FutureScope#enclose}. */
+  /** Undoes {@link FutureScope#withContext}. */
   public static Runnable asSubmitted(Runnable task) {
-    return task instanceof Enclosed.OfRunnable enclosed ? enclosed.body : task;
+    return task instanceof ContextualTask.OfRunnable contextual ? contextual.body : task;
   }
 
   /** Like {@link #asSubmitted}, for a task that may be run elsewhere. */
   public static Runnable handBack(Runnable task) {
-    return Agents.PRESENT && task instanceof Enclosed.OfRunnable enclosed
-        ? enclosed.handBack()
+    return Agents.PRESENT && task instanceof ContextualTask.OfRunnable contextual
+        ? contextual.handBack()
         : asSubmitted(task);
   }
 
   private static Runnable unwrapped(Runnable task) {
-    return task instanceof Enclosed.OfRunnable enclosed ? enclosed.body : Agents.unwrap(task);
+    return task instanceof ContextualTask.OfRunnable contextual
+        ? contextual.body
+        : Agents.unwrap(task);
   }
 
   /** Whether running a queued task would run this future. */
@@ -73,8 +75,8 @@ public final class Futures {
     if (task instanceof TaskFuture<?> own && own.hasFailed()) {
       return own.peekFailure();
     }
-    if (task instanceof Enclosed enclosed && enclosed.reported() != null) {
-      return enclosed.reported();
+    if (task instanceof ContextualTask contextual && contextual.reported() != null) {
+      return contextual.reported();
     }
     Runnable inner = Objects.requireNonNullElse(CompletionServices.futureIn(task), innermost(task));
     if (inner != task) {
@@ -83,15 +85,7 @@ public final class Futures {
     return task instanceof FutureTask<?> foreign && foreign.isDone() ? failureOf(foreign) : null;
   }
 
-  /** Like {@link #failureInside}, and null if a later attempt has failed since the caller's. */
-  public static @Nullable Throwable failureOfRun(Runnable task) {
-    Throwable failure = failureInside(task);
-    return failure != null && task instanceof TaskFuture<?> own && !own.lastRanHere()
-        ? null
-        : failure;
-  }
-
-  static @Nullable Throwable failureOf(Future<?> done) {
+  public static @Nullable Throwable failureOf(Future<?> done) {
     boolean interrupted = false;
     try {
       while (true) {

@@ -23,21 +23,22 @@ public final class Outcomes {
         });
   }
 
-  public static <T extends @Nullable Object> CompletableFuture<T> mirror(TaskFuture<T> future) {
-    CompletableFuture<T> mirror = new Mirror<>(future);
+  public static <T extends @Nullable Object> CompletableFuture<T> toCompletableFuture(
+      TaskFuture<T> future) {
+    CompletableFuture<T> stage = new TaskCompletableFuture<>(future);
     whenDone(
         future,
         () -> {
           if (future.hasSucceeded()) {
-            mirror.complete(future.result());
-          } else if (!mirror.isDone()) {
-            mirror.completeExceptionally(future.readFailure());
+            stage.complete(future.result());
+          } else if (!stage.isDone()) {
+            stage.completeExceptionally(future.readFailure());
           }
         });
-    return mirror;
+    return stage;
   }
 
   private static void whenDone(TaskFuture<?> future, Runnable callback) {
-    future.whenDone(Enclosed.aroundCallback(future, callback));
+    future.whenDone(ContextualTask.aroundCallback(future, callback));
   }
 }

@@ -36,6 +36,9 @@ public class TaskFuture<T extends @Nullable Object> extends Awaitable
   private static final VarHandle STATE =
       Handles.field(MethodHandles.lookup(), "state", Object.class);
 
+  /** Stands for the result of a body that is a {@link Callable}. */
+  public static final Object RESULT_OF_CALL = new Object();
+
   private enum Kind {
     SUCCEEDED,
     FAILED,
@@ -57,24 +60,33 @@ public class TaskFuture<T extends @Nullable Object> extends Awaitable
 
   private volatile @Nullable Object state;
 
-  // One of these is the body, until the task ends. Two fields, as a body may be of both types.
-  private @Nullable Callable<T> callable;
-  private @Nullable Runnable runnable;
+  /** A callable or a runnable, until the task ends. */
+  private @Nullable Object body;
 
   /** The result or the failure, published by the write to {@link #state}. */
   private @Nullable Object outcome;
 
-  public TaskFuture(FutureScope scope, Callable<T> body) {
+  /**
+   * Makes a future for a body.
+   *
+   * @param result {@link #RESULT_OF_CALL} if the body is to be called, and else the result of
+   *     running it. A body may be both a callable and a runnable, so its type could not say.
+   */
+  public TaskFuture(FutureScope scope, Object body, @Nullable Object result) {
     super(scope);
     Objects.requireNonNull(body, "task is null");
-    callable = scope.encloses ? new Enclosed.OfCallable<>(scope, this, body) : body;
+    this.body =
+        scope.wrapsTasks ? ContextualTask.around(this, body, result == RESULT_OF_CALL) : body;
+    this.outcome = result;
   }
 
-  public TaskFuture(FutureScope scope, Runnable body, @Nullable T result) {
-    super(scope);
-    Objects.requireNonNull(body, "task is null");
-    runnable = scope.encloses ? new Enclosed.OfRunnable(scope, this, body) : body;
-    outcome = result;
+  /** Takes what the constructor does. */
+  @SuppressWarnings("unchecked") // The caller knows the type of the result.
+  public static <T extends @Nullable Object> Callable<T> asCallable(
+      Object body, @Nullable Object result) {
+    return result == RESULT_OF_CALL
+        ? (Callable<T>) body
+        : new WithResult<>((Runnable) body, (T) result);
   }
 
   /** Makes a future that has no body, and must never be run. */
@@ -96,17 +108,17 @@ public class TaskFuture<T extends @Nullable Object> extends Awaitable
    */
   protected final boolean runBody(boolean again) {
     // Read before the claim: from then on, a cancel may clear them.
-    Callable<T> callableBody = callable;
-    Runnable runnableBody = runnable;
+    Object task = body;
+    boolean isCallable = outcome == RESULT_OF_CALL;
     Thread runner = Thread.currentThread();
     if (!STATE.compareAndSet(this, (Object) null, (Object) runner)) {
       return false;
     }
     try {
-      if (callableBody != null) {
-        outcome = callableBody.call();
+      if (isCallable) {
+        outcome = Objects.requireNonNull((Callable<?>) task).call();
       } else {
-        Objects.requireNonNull(runnableBody).run();
+        Objects.requireNonNull((Runnable) task).run();
       }
     } catch (Throwable thrown) {
       if (triesAgain(thrown) && STATE.compareAndSet(this, (Object) runner, (Object) null)) {
@@ -133,6 +145,13 @@ public class TaskFuture<T extends @Nullable Object> extends Awaitable
   /** Follows each call of {@link #endedFromOutside}, on the same thread. */
   protected void readersTold() {}
 
+  /** For a future that nobody holds: gives its failure to a handler, unless one has had it. */
+  protected final void reportFailure() {
+    if (!scope.hasFailureHandler()) {
+      scope.report(readFailure());
+    }
+  }
+
   /** Asked on the running thread when the body has thrown, perhaps twice. Must not throw. */
   protected boolean triesAgain(Throwable failure) {
     return false;
@@ -145,13 +164,7 @@ public class TaskFuture<T extends @Nullable Object> extends Awaitable
 
   @Override
   public final @Nullable Object wrapped() {
-    Object body = callable;
-    return body == null ? runnable : body;
-  }
-
-  /** Asked by a thread that has run it, once it has ended: whether that run was its last. */
-  protected boolean lastRanHere() {
-    return true;
+    return body;
   }
 
   /** Whether the pool's statistics know of it. */
@@ -200,8 +213,7 @@ public class TaskFuture<T extends @Nullable Object> extends Awaitable
 
   /** Returns false if the task was cancelled while it ran. */
   private boolean end(Thread runner, End end) {
-    callable = null;
-    runnable = null;
+    body = null;
     if (STATE.compareAndSet(this, (Object) runner, (Object) end)) {
       if (end.kind == Kind.FAILED) {
         scope.counts.failed.incrementAndGet();
@@ -262,7 +274,7 @@ public class TaskFuture<T extends @Nullable Object> extends Awaitable
 
   private boolean impose(
       End ifRunning, End end, @Nullable AtomicLong count, @Nullable Runnable beforeReaders) {
-    Object body = callable;
+    Object task = body;
     Object before;
     End first;
     do {
@@ -274,8 +286,7 @@ public class TaskFuture<T extends @Nullable Object> extends Awaitable
     } while (!STATE.compareAndSet(this, before, (Object) first));
     // A body that is running keeps its name, until its runner lets go of it.
     if (before == null) {
-      callable = null;
-      runnable = null;
+      body = null;
     }
     outcome = null;
     try {
@@ -289,12 +300,12 @@ public class TaskFuture<T extends @Nullable Object> extends Awaitable
       if (first.interrupting) {
         state = end;
       }
-      settle(body, end, beforeReaders);
+      settle(task, end, beforeReaders);
     }
     return true;
   }
 
-  private void settle(@Nullable Object body, End end, @Nullable Runnable beforeReaders) {
+  private void settle(@Nullable Object task, End end, @Nullable Runnable beforeReaders) {
     try {
       try {
         endedFromOutside();
@@ -304,7 +315,7 @@ public class TaskFuture<T extends @Nullable Object> extends Awaitable
         }
       }
       if (end.imposed instanceof Throwable unwatched) {
-        Enclosed.reportFor(body, scope, unwatched);
+        ContextualTask.reportFor(task, scope, unwatched);
       }
     } finally {
       announce();
@@ -414,7 +425,7 @@ public class TaskFuture<T extends @Nullable Object> extends Awaitable
     }
   }
 
-  static CancellationException cancellation() {
+  public static CancellationException cancellation() {
     return new CancellationException("The task was cancelled, or dropped by its pool");
   }
 }

@@ -6,7 +6,7 @@ import java.lang.invoke.VarHandle;
 import org.jspecify.annotations.Nullable;
 
 /** A run of slots, each used once. */
-final class Chunk {
+public final class Chunk {
   private static final VarHandle SLOTS = MethodHandles.arrayElementVarHandle(Object[].class);
   private static final VarHandle NEXT = Handles.field(MethodHandles.lookup(), "next", Chunk.class);
 
@@ -33,8 +33,10 @@ final class Chunk {
 
   private volatile boolean mayHaveRemovals;
 
-  /** Saves each walk a scan. Spent slots never change, so any value ever written here is true. */
-  private SpentPrefix knownSpent = SpentPrefix.NONE;
+  /**
+   * Saves each walk a scan. Consumed slots never change, so any value ever written here is true.
+   */
+  private ConsumedPrefix knownConsumed = ConsumedPrefix.NONE;
 
   Chunk(long base, int size) {
     this.base = base;
@@ -73,13 +75,14 @@ final class Chunk {
     STAMP.setVolatile(stamps, slot, time);
   }
 
-  long stampOf(int slot) {
+  public long stampOf(int slot) {
     long[] all = stamps;
     return all == null ? 0 : (long) STAMP.getVolatile(all, slot);
   }
 
   private void expectRemoval() {
-    // Pairs with takenFromSpentChunk(). Set after the mark, a removal could be counted as a take.
+    // Pairs with takenFromConsumedChunk(). Set after the mark, a removal could be counted as a
+    // take.
     if (!mayHaveRemovals) {
       mayHaveRemovals = true;
     }
@@ -94,16 +97,16 @@ final class Chunk {
     return (int) Math.max(0, Math.min(slots.length, slot));
   }
 
-  /** Returns the slots at the front that are spent. */
-  SpentPrefix spentPrefix() {
-    SpentPrefix known = knownSpent;
+  /** Returns the slots at the front that are consumed. */
+  ConsumedPrefix consumedPrefix() {
+    ConsumedPrefix known = knownConsumed;
     int length = known.length();
-    while (length < slots.length && Mark.isSpent(get(length))) {
+    while (length < slots.length && Mark.isConsumed(get(length))) {
       length++;
     }
     if (length > known.length()) {
-      known = new SpentPrefix(length, known.taken() + takenBetween(known.length(), length));
-      knownSpent = known;
+      known = new ConsumedPrefix(length, known.taken() + takenBetween(known.length(), length));
+      knownConsumed = known;
     }
     return known;
   }
@@ -132,13 +135,15 @@ final class Chunk {
     return slot;
   }
 
-  /** Counts the tasks that workers took. Every slot must be spent, so the count cannot change. */
-  int takenFromSpentChunk() {
+  /**
+   * Counts the tasks that workers took. Every slot must be consumed, so the count cannot change.
+   */
+  int takenFromConsumedChunk() {
     if (!mayHaveRemovals) {
       return slots.length;
     }
-    // Not spentPrefix(), which allocates: a worker that holds a task must not fail here.
-    SpentPrefix known = knownSpent;
+    // Not consumedPrefix(), which allocates: a worker that holds a task must not fail here.
+    ConsumedPrefix known = knownConsumed;
     return known.taken() + takenBetween(known.length(), slots.length);
   }
 
@@ -150,8 +155,8 @@ final class Chunk {
     return taken;
   }
 
-  /** The first {@code length} slots are spent, and workers took the tasks of {@code taken}. */
-  record SpentPrefix(int length, int taken) {
-    static final SpentPrefix NONE = new SpentPrefix(0, 0);
+  /** The first {@code length} slots are consumed, and workers took the tasks of {@code taken}. */
+  record ConsumedPrefix(int length, int taken) {
+    static final ConsumedPrefix NONE = new ConsumedPrefix(0, 0);
   }
 }

@@ -14,7 +14,7 @@ enum Mark {
   CLOSED;
 
   /** Whether the slot held a task and no longer does. */
-  static boolean isSpent(@Nullable Object content) {
+  static boolean isConsumed(@Nullable Object content) {
     return content == TAKEN || content == REMOVED;
   }
 }

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  *     '----close--&gt; CLOSED
  * </pre>
  *
- * <p>An offer fills the first empty slot and a poll takes from the first that is not spent. All
+ * <p>An offer fills the first empty slot and a poll takes from the first that is not consumed. All
  * else, the head and tail included, only says where to start looking, and any thread can repair it.
  * So a thread that stalls or dies between two steps holds nobody up.
  */
@@ -45,18 +45,19 @@ public final class TaskQueue {
   /** A position at or before the first empty slot. Only submitters write it. */
   private final PaddedLong tailHint = new PaddedLong();
 
-  /** A position at or before the first unspent slot, for a thread with no fresh bookmark. */
+  /** A position at or before the first unconsumed slot, for a thread with no fresh cursor. */
   private final PaddedLong headHint = new PaddedLong();
 
   private final PaddedLong removed = new PaddedLong();
   private volatile Chunk head;
   private volatile Chunk tail;
   private volatile @Nullable LongSupplier stamper;
-  private volatile boolean heldBack;
-  private volatile boolean screens;
+  private volatile boolean paused;
 
-  /** Whether either of those two is set, in one read. */
-  private volatile boolean isGuarded;
+  /** Is told which slot a task is about to be put in, perhaps several times. */
+  public interface Locator {
+    void locate(Chunk chunk, int slot, long position);
+  }
 
   public TaskQueue(int chunkSize) {
     head = new Chunk(0, chunkSize);
@@ -66,11 +67,11 @@ public final class TaskQueue {
   /**
    * Appends a task unless {@code limit} tasks have been appended since the queue was made.
    *
-   * @param place if not null, is set to where the task went
+   * @param locator if not null, is told where the task goes
    * @return the number of tasks appended before this one, or {@link #FULL} or {@link #CLOSED}
    */
-  public long offer(Runnable task, long limit, @Nullable Place place) {
-    return append(task, limit, place);
+  public long offer(Runnable task, long limit, @Nullable Locator locator) {
+    return append(task, limit, locator);
   }
 
   public long offer(Runnable task, long limit) {
@@ -82,28 +83,22 @@ public final class TaskQueue {
     return append(Mark.REMOVED, limit, null);
   }
 
-  /** Counts the task of a reservation as removed. */
-  public void cancelReservation() {
-    removed.addAndGet(1);
-  }
-
-  private long append(Object task, long limit, @Nullable Place place) {
+  private long append(Object task, long limit, @Nullable Locator locator) {
     while (true) {
       Chunk chunk = tail;
       int slot = chunk.clamp(tailHint.get() - chunk.base);
       for (; slot < chunk.size(); slot++) {
         long position = chunk.base + slot;
+        if (locator != null) {
+          // Before the task can be taken, after which its worker writes to it.
+          locator.locate(chunk, slot, position);
+        }
         if (position < limit && chunk.fill(slot, task)) {
-          if (place != null) {
-            place.queue = this;
-            place.chunk = chunk;
-            place.slot = slot;
-          }
           try {
             tailHint.setOpaque(task == Mark.CLOSED ? position : position + 1);
             stamp(chunk, slot, task);
           } catch (StackOverflowError | OutOfMemoryError noRoom) {
-            // The task is in, and its submitter must learn of that. The hint may lag.
+            // The task is in, and its caller may have to link it somewhere. The hint may lag.
           }
           return position;
         }
@@ -131,8 +126,11 @@ public final class TaskQueue {
     stamper = time;
     if (time != null) {
       long now = time.getAsLong();
-      for (Walk walk = walk(0); walk.next() != null; ) {
-        walk.place().stampIfBlank(now);
+      Traversal traversal = traverse();
+      for (Slot slot; (slot = traversal.next(0)) != null; ) {
+        if (slot.chunk().stampOf(slot.index()) == 0) {
+          slot.chunk().stamp(slot.index(), now);
+        }
       }
     }
   }
@@ -149,40 +147,43 @@ public final class TaskQueue {
     return append(Mark.CLOSED, appended + 1, null) != FULL;
   }
 
-  /** While set, {@link #poll} and {@link #hasWork} see no task. One caller at a time. */
-  public void holdBack(boolean hold) {
-    heldBack = hold;
-    isGuarded = hold || screens;
-  }
-
-  /** From now on, {@link #poll} takes only what its bookmark's test allows. */
-  public void screen() {
-    screens = true;
-    isGuarded = true;
+  /** While set, {@link #poll} and {@link #hasWork} see no task. */
+  public void setPaused(boolean pause) {
+    paused = pause;
   }
 
   /**
    * Takes the first task.
    *
-   * @return the task; or {@link #LOST_RACE}, also if the test says no; or null if there is none
+   * @return the task; or {@link #LOST_RACE}; or null if there is none
    */
-  public @Nullable Runnable poll(Bookmark bookmark) {
-    Chunk chunk = bookmark.chunk;
-    int slot = bookmark.slot;
-    // All before the bookmark is spent, so what lies there comes first, be it a task or nothing.
+  public @Nullable Runnable poll(Cursor cursor) {
+    Chunk chunk = cursor.chunk;
+    int slot = cursor.slot;
+    // All before the cursor is consumed, so what lies there comes first, be it a task or nothing.
     Object next = chunk == null || slot == chunk.size() ? Mark.TAKEN : chunk.get(slot);
     if (next == null) {
       return null;
     }
     Object task =
-        chunk == null || next == Mark.CLOSED || Mark.isSpent(next)
-            ? first(bookmark.position(), Long.MAX_VALUE, bookmark)
-            : take(chunk, slot, next, bookmark);
+        chunk == null || next == Mark.CLOSED || Mark.isConsumed(next)
+            ? first(cursor.position(), Long.MAX_VALUE, cursor, /* take= */ true)
+            : take(chunk, slot, next, cursor);
 
     return task == Mark.CLOSED ? null : (Runnable) task;
   }
 
-  /** Removes a task, if it is still queued. Unlike a {@link Walk}, this needs no heap. */
+  /** Returns the first task, or null, and moves the cursor to it. */
+  public @Nullable Runnable peek(Cursor cursor) {
+    Chunk chunk = cursor.chunk;
+    Object next =
+        chunk == null || cursor.slot == chunk.size() ? Mark.TAKEN : chunk.get(cursor.slot);
+    Object first =
+        Mark.isConsumed(next) ? first(cursor.position(), Long.MAX_VALUE, cursor, false) : next;
+    return first == Mark.CLOSED ? null : (Runnable) first;
+  }
+
+  /** Removes a task, if it is still queued. Unlike a {@link Traversal}, this needs no heap. */
   public boolean withdraw(Runnable task) {
     for (Chunk chunk = head; chunk != null; ) {
       for (int slot = 0; slot < chunk.size(); slot++) {
@@ -198,26 +199,26 @@ public final class TaskQueue {
 
   /** Whether there is something for a worker to act on: a task, or the end of a closed queue. */
   public boolean hasWork() {
-    return isWork(first(0, Long.MAX_VALUE, null));
+    return isWork(first(0, Long.MAX_VALUE, null, false));
   }
 
   /** The same answer, sooner, for a thread that has just taken a task. */
-  public boolean hasWork(Bookmark bookmark) {
-    return isWork(first(bookmark.position(), Long.MAX_VALUE, null));
+  public boolean hasWork(Cursor cursor) {
+    return isWork(first(cursor.position(), Long.MAX_VALUE, null, false));
   }
 
   private boolean isWork(@Nullable Object first) {
-    return first == Mark.CLOSED || (first != null && !heldBack);
+    return first == Mark.CLOSED || (first != null && !paused);
   }
 
   /** Whether a task that is still queued is among the first {@code count} ever appended. */
   public boolean hasTaskBefore(long count) {
-    return first(0, count, null) instanceof Runnable;
+    return first(0, count, null, false) instanceof Runnable;
   }
 
   /** Whether the queue is closed and empty, which is final. */
   public boolean isExhausted() {
-    return first(0, Long.MAX_VALUE, null) == Mark.CLOSED;
+    return first(0, Long.MAX_VALUE, null, false) == Mark.CLOSED;
   }
 
   /** Whether the hints are further apart than the head's can lag. */
@@ -245,51 +246,46 @@ public final class TaskQueue {
   /** Returns the number of tasks ever taken by {@link #poll}. */
   public long taken() {
     Chunk chunk = head;
-    return chunk.takenBefore + chunk.spentPrefix().taken();
+    return chunk.takenBefore + chunk.consumedPrefix().taken();
   }
 
   /** Lets go of every chunk that removals have emptied. */
   public void sweep() {
     try {
-      walk(Long.MAX_VALUE).next();
+      traverse().next(Long.MAX_VALUE);
     } catch (OutOfMemoryError heapFull) {
       // The caller is in the middle of something that matters more.
     }
   }
 
-  /**
-   * Starts a walk over the queued tasks.
-   *
-   * @param skipped how many tasks to pass over, counting from the first that was ever taken and
-   *     leaving out the removed. Counted so, a concurrent poll does not change which are skipped.
-   */
-  public Walk walk(long skipped) {
-    return new Walk(this, skipped);
+  public Traversal traverse() {
+    return new Traversal(this);
   }
 
   /**
-   * Returns what the first unspent slot before {@code until} holds. Given a bookmark, it takes a
-   * task that it finds.
+   * Returns what the first unconsumed slot before {@code until} holds. It moves a cursor there, or
+   * past a task that it is to take.
    */
-  private @Nullable Object first(long from, long until, @Nullable Bookmark bookmark) {
+  private @Nullable Object first(long from, long until, @Nullable Cursor cursor, boolean take) {
     while (true) {
       Chunk chunk = head;
       long hint = headHint.get();
       for (int slot = chunk.clamp(Math.max(from, hint) - chunk.base); slot < chunk.size(); slot++) {
         Object content = chunk.base + slot < until ? chunk.get(slot) : null;
-        if (Mark.isSpent(content)) {
+        if (Mark.isConsumed(content)) {
           continue;
         }
         if (chunk.base + slot - hint > HEAD_HINT_STRIDE) {
           headHint.setOpaque(chunk.base + slot);
         }
-        if (content == null || content == Mark.CLOSED) {
-          if (bookmark != null) {
-            bookmark.moveTo(chunk, slot);
-          }
+        if (cursor == null) {
           return content;
         }
-        return bookmark == null ? content : take(chunk, slot, content, bookmark);
+        if (take && content != null && content != Mark.CLOSED) {
+          return take(chunk, slot, content, cursor);
+        }
+        cursor.moveTo(chunk, slot);
+        return content;
       }
       if (!advanceHead(chunk)) {
         return null;
@@ -297,20 +293,15 @@ public final class TaskQueue {
     }
   }
 
-  private @Nullable Object take(Chunk chunk, int slot, Object task, Bookmark bookmark) {
-    // Read after the slot, so that no task offered after holdBack() or screen() can slip through.
-    if (isGuarded) {
-      if (heldBack) {
-        return null;
-      }
-      if (screens && !bookmark.mayTake.test(task)) {
-        return LOST_RACE;
-      }
+  private @Nullable Object take(Chunk chunk, int slot, Object task, Cursor cursor) {
+    // Read after the slot, so that no task that is offered after a pause can slip through.
+    if (paused) {
+      return null;
     }
     if (!chunk.take(slot, task)) {
       return LOST_RACE;
     }
-    bookmark.moveTo(chunk, slot + 1);
+    cursor.moveTo(chunk, slot + 1);
     if (slot % HEAD_HINT_STRIDE == 0) {
       headHint.setOpaque(chunk.base + slot);
     }
@@ -326,22 +317,22 @@ public final class TaskQueue {
     }
   }
 
-  /** Moves the head past a spent chunk. Returns false if that chunk is the last. */
-  boolean advanceHead(Chunk spent) {
-    Chunk next = spent.next;
+  /** Moves the head past a consumed chunk. Returns false if that chunk is the last. */
+  boolean advanceHead(Chunk consumed) {
+    Chunk next = consumed.next;
     if (next == null) {
       return false;
     }
-    if (next != spent) {
+    if (next != consumed) {
       // 1. The tail must not stay behind, on a chunk that will lead nowhere.
-      if (tail == spent) {
-        TAIL.compareAndSet(this, spent, next);
+      if (tail == consumed) {
+        TAIL.compareAndSet(this, consumed, next);
       }
       // 2. Threads that race here all write the same number.
-      next.takenBefore = spent.takenBefore + spent.takenFromSpentChunk();
+      next.takenBefore = consumed.takenBefore + consumed.takenFromConsumedChunk();
       // 3. Cut the link, or a dead chunk in the old generation would keep every later one alive.
-      if (HEAD.compareAndSet(this, spent, next)) {
-        spent.next = spent;
+      if (HEAD.compareAndSet(this, consumed, next)) {
+        consumed.next = consumed;
       }
     }
     return true;
@@ -351,8 +342,9 @@ public final class TaskQueue {
     return head;
   }
 
-  boolean remove(Chunk chunk, int slot, Object task) {
-    if (!chunk.remove(slot, task)) {
+  /** Returns false if the task is not in that slot. */
+  public boolean remove(Chunk chunk, int slot, Object task) {
+    if (chunk.get(slot) != task || !chunk.remove(slot, task)) {
       return false;
     }
     removed.addAndGet(1);

@@ -1,11 +1,19 @@
 package dev.bobbin.internal.support;
 
 import java.time.Duration;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 
 /** Checks the lengths of time that users give. */
 public final class Durations {
   private Durations() {}
+
+  public static long nonNegativeNanos(String name, Duration length) {
+    if (Objects.requireNonNull(length, name + " is null").isNegative()) {
+      throw new IllegalArgumentException(name + ": " + length + " is negative");
+    }
+    return TimeUnit.NANOSECONDS.convert(length);
+  }
 
   /** A length of more than 292 years counts as that. */
   public static long positiveNanos(String name, Duration length) {

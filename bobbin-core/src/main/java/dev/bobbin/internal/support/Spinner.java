@@ -71,7 +71,7 @@ public final class Spinner {
    * For a consumer that has caught up with its producer, and would take each item's cache line from
    * under it. Gives the producer a head start if waits have been short, and returns whether it did.
    */
-  public boolean standBack() {
+  public boolean letProducerAhead() {
     if (!pays) {
       return false;
     }
@@ -86,7 +86,7 @@ public final class Spinner {
     } while (System.nanoTime() - start < HEAD_START_NANOS);
   }
 
-  /** Learns from a wait that was spent parked. */
+  /** Learns from a wait that was consumed parked. */
   public void parkedFor(long nanos) {
     if (nanos < SPIN_NANOS && !pays) {
       pays = true;

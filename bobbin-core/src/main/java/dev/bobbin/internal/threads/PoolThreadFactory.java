@@ -18,6 +18,10 @@ public final class PoolThreadFactory implements ThreadFactory {
     this.daemons = daemons;
   }
 
+  public boolean makesDaemons() {
+    return daemons;
+  }
+
   @Override
   public Thread newThread(Runnable body) {
     return PoolThread.make(creator, body, poolName + "-" + made.incrementAndGet(), daemons);

@@ -6,16 +6,17 @@ import org.jspecify.annotations.Nullable;
 /** A timer that puts itself back when a run has ended, so that two runs can never overlap. */
 public final class PeriodicTimer extends Timer<@Nullable Void> {
   private final long period;
-  private final Cadence cadence;
+  private final RepeatPolicy policy;
 
-  public PeriodicTimer(Timers timers, Runnable body, long deadline, long period, Cadence cadence) {
+  public PeriodicTimer(
+      Timers timers, Runnable body, long deadline, long period, RepeatPolicy policy) {
     super(
         timers,
         timers.options.continueAfterFailure() ? new Surviving(timers, body) : body,
         null,
         deadline);
     this.period = period;
-    this.cadence = cadence;
+    this.policy = policy;
   }
 
   private record Surviving(Timers timers, Runnable wrapped) implements Runnable, Wrapper {
@@ -38,13 +39,13 @@ public final class PeriodicTimer extends Timer<@Nullable Void> {
   @Override
   public void run() {
     Timers timers = timers();
-    if (!timers.windDown.mayRepeat()) {
+    if (!timers.shutdown.mayRepeat()) {
       Timers.drop(this);
       return;
     }
-    long covered = cadence.covered(deadline(), period, timers.clock);
+    long covered = policy.covered(deadline(), period, timers.clock);
     if (runBody(/* again= */ true)) {
-      setDeadline(cadence.next(covered, period, timers.clock));
+      setDeadline(policy.next(covered, period, timers.clock));
       timers.repeat(this);
     }
   }

@@ -32,10 +32,13 @@ public class Timer<T extends @Nullable Object> extends TaskFuture<T>
   @SuppressWarnings("UnusedVariable") // Read through DEADLINE.
   private long deadline;
 
+  /** Set before it is queued. */
+  boolean hadNoDelay;
+
   private @Nullable Runnable decorated;
 
   public Timer(Timers timers, Callable<T> body, long deadline) {
-    super(timers, body);
+    super(timers, body, RESULT_OF_CALL);
     this.deadline = deadline;
     this.stripe = timers.stripeOfCaller();
   }
@@ -74,14 +77,14 @@ public class Timer<T extends @Nullable Object> extends TaskFuture<T>
   }
 
   /** Says what the pool should run, and show, in place of this timer. */
-  public final void decorateAs(Runnable face) {
-    if (face != this) {
-      decorated = face;
+  public final void decorateAs(Runnable visibleTask) {
+    if (visibleTask != this) {
+      decorated = visibleTask;
     }
   }
 
   /** Returns what users see of it. */
-  final Runnable face() {
+  final Runnable visibleTask() {
     return Futures.asSubmitted(whenDue());
   }
 
@@ -100,12 +103,6 @@ public class Timer<T extends @Nullable Object> extends TaskFuture<T>
 
   final void setDeadline(long time) {
     DEADLINE.setOpaque(this, time);
-  }
-
-  final void reportFailure() {
-    if (!timers().hasFailureHandler()) {
-      timers().report(readFailure());
-    }
   }
 
   @Override

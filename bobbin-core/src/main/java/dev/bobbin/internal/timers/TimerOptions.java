@@ -10,10 +10,10 @@ import org.jspecify.annotations.Nullable;
  */
 public record TimerOptions(
     int maxPending,
-    Cadence fixedRate,
+    RepeatPolicy fixedRate,
     boolean continueAfterFailure,
     @Nullable LongSupplier timeSource) {
 
   public static final TimerOptions DEFAULTS =
-      new TimerOptions(10_000_000, Cadence.RATE_CATCHING_UP, false, null);
+      new TimerOptions(10_000_000, RepeatPolicy.RATE_CATCHING_UP, false, null);
 }

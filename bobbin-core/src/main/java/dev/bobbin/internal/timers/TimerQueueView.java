@@ -1,6 +1,6 @@
 package dev.bobbin.internal.timers;
 
-import dev.bobbin.internal.engine.LiveQueue;
+import dev.bobbin.internal.dispatch.LiveQueue;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Iterator;
@@ -18,13 +18,13 @@ public final class TimerQueueView extends LiveQueue {
   private final Timers timers;
 
   public TimerQueueView(Timers timers) {
-    super(timers.engine);
+    super(timers.dispatcher);
     this.timers = timers;
   }
 
   @Override
   public int size() {
-    return timers.controlled(() -> timers.dueQueue().size() + timers.timetable.size());
+    return timers.controlled(() -> timers.dueQueue().size() + timers.wheels.size());
   }
 
   @Override
@@ -36,7 +36,7 @@ public final class TimerQueueView extends LiveQueue {
   public boolean offer(Runnable task) {
     long delay = task instanceof Delayed delayed ? delayed.getDelay(TimeUnit.NANOSECONDS) : 0;
     Timer<?> timer = Timer.unobserved(timers, task, Timers.plus(timers.now(), delay));
-    timer.decorateAs(timers.enclose(task));
+    timer.decorateAs(timers.withContext(task));
     return timers.schedule(timer);
   }
 
@@ -52,8 +52,8 @@ public final class TimerQueueView extends LiveQueue {
 
   private @Nullable Runnable first() {
     Runnable due = timers.dueQueue().peek();
-    Timer<?> pending = due == null ? timers.timetable.first() : null;
-    return pending == null ? due : pending.face();
+    Timer<?> pending = due == null ? timers.wheels.first() : null;
+    return pending == null ? due : pending.visibleTask();
   }
 
   @Override
@@ -70,7 +70,7 @@ public final class TimerQueueView extends LiveQueue {
   @Override
   public boolean remove(@Nullable Object task) {
     if (task instanceof Timer<?> timer && timer.timers() == timers) {
-      return remove(new Entry(timer.face(), timer));
+      return remove(new Entry(timer.visibleTask(), timer));
     }
     return snapshot().stream().anyMatch(entry -> entry.task.equals(task) && remove(entry));
   }
@@ -108,7 +108,10 @@ public final class TimerQueueView extends LiveQueue {
         () -> {
           List<Entry> entries = new ArrayList<>();
           timers.dueQueue().forEach(task -> entries.add(new Entry(task, null)));
-          timers.timetable.timers().forEach(timer -> entries.add(new Entry(timer.face(), timer)));
+          timers
+              .wheels
+              .timers()
+              .forEach(timer -> entries.add(new Entry(timer.visibleTask(), timer)));
           return entries;
         });
   }

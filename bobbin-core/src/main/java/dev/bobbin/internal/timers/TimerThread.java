@@ -2,7 +2,7 @@ package dev.bobbin.internal.timers;
 
 import dev.bobbin.internal.support.Deadline;
 import dev.bobbin.internal.threads.PoolThreadFactory;
-import dev.bobbin.internal.workers.Crew;
+import dev.bobbin.internal.workers.WorkerSet;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
@@ -29,7 +29,7 @@ final class TimerThread {
 
   private final String name;
   private final Timers timers;
-  private final Crew crew;
+  private final WorkerSet workers;
   private final ThreadFactory factory;
 
   private volatile boolean woken;
@@ -40,7 +40,7 @@ final class TimerThread {
   TimerThread(String poolName, Timers timers) {
     this.name = poolName + "-timer";
     this.timers = timers;
-    this.crew = timers.engine.crew();
+    this.workers = timers.dispatcher.workers();
     this.factory = new PoolThreadFactory(name, /* daemons= */ true);
   }
 
@@ -53,12 +53,12 @@ final class TimerThread {
       return false;
     }
     try {
-      crew.keepOneThread(true);
-      timers.engine.ensureOneThread();
+      workers.keepOneThread(true);
+      timers.dispatcher.ensureOneThread();
       start();
       return true;
     } finally {
-      crew.keepOneThread(thread != null);
+      workers.keepOneThread(thread != null);
     }
   }
 
@@ -103,7 +103,7 @@ final class TimerThread {
 
   private boolean fireAndWait() {
     long next = timers.fireDue();
-    if (timers.engine.seemsBacklogged()) {
+    if (timers.dispatcher.seemsBacklogged()) {
       letTimersGather();
     }
     if (next != Wheel.NEVER) {
@@ -111,8 +111,8 @@ final class TimerThread {
       sleep(nanos > TIMER_SLACK_NANOS ? nanos - TIMER_SLACK_NANOS : nanos);
       return true;
     }
-    if (crew.isShutdown()) {
-      if (timers.windDown.closeIfFinished()) {
+    if (workers.isShutdown()) {
+      if (timers.shutdown.closeIfFinished()) {
         return false;
       }
       sleep(RECHECK_NANOS);
@@ -132,12 +132,12 @@ final class TimerThread {
   }
 
   private boolean leaveIfUnneeded() {
-    if (crew.isShutdown() || !timers.timetable.withdrawCredit()) {
+    if (workers.isShutdown() || !timers.wheels.withdrawCredit()) {
       return false;
     }
-    timers.timetable.resetAlarm();
+    timers.wheels.resetAlarm();
     thread = null;
-    crew.keepOneThread(false);
+    workers.keepOneThread(false);
     return true;
   }
 }

@@ -1,13 +1,17 @@
 package dev.bobbin.internal.timers;
 
-import dev.bobbin.internal.engine.OwnQueueEngine;
+import dev.bobbin.internal.dispatch.OwnQueueDispatcher;
+import dev.bobbin.internal.dispatch.PoolTask;
 import dev.bobbin.internal.futures.FutureScope;
 import dev.bobbin.internal.futures.Futures;
 import dev.bobbin.internal.support.Deadline;
-import dev.bobbin.internal.support.Headroom;
-import dev.bobbin.internal.timers.Timetable.Added;
-import dev.bobbin.internal.workers.Crew;
+import dev.bobbin.internal.support.StackGuard;
+import dev.bobbin.internal.timers.TimerWheels.Added;
+import dev.bobbin.internal.workers.WorkerSet;
+import java.util.Collections;
 import java.util.List;
+import java.util.Set;
+import java.util.WeakHashMap;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
@@ -29,15 +33,15 @@ public final class Timers extends FutureScope {
   private static final int MOST_STRIPES = 16;
 
   public final TimerOptions options;
-  public final WindDown windDown;
+  public final TimerShutdown shutdown;
 
-  final OwnQueueEngine engine;
-  final Timetable timetable;
+  final OwnQueueDispatcher dispatcher;
+  final TimerWheels wheels;
   final LongSupplier clock = this::now;
 
   private final ReentrantLock control = new ReentrantLock();
-  private final Crew crew;
-  private final Handover handover;
+  private final WorkerSet workers;
+  private final TimerHandoff handoff;
   private final TimerThread thread;
   private final Runnable stripeEmptied = this::stripeEmptied;
   private final @Nullable LongSupplier timeSource;
@@ -46,21 +50,26 @@ public final class Timers extends FutureScope {
   /** Timers that were cancelled after they came due, and may still lie in the pool's queue. */
   private final AtomicInteger cancelledInQueue = new AtomicInteger();
 
+  /** A subclass's wrapper does not show the timer inside it. */
+  private final Set<Runnable> decoratedWithNoDelay =
+      Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
+
   private volatile boolean manualTime;
 
-  public Timers(String name, OwnQueueEngine engine, TimerOptions options, FutureScope pool) {
+  public Timers(
+      String name, OwnQueueDispatcher dispatcher, TimerOptions options, FutureScope pool) {
     super(pool);
-    this.engine = engine;
-    this.crew = engine.crew();
+    this.dispatcher = dispatcher;
+    this.workers = dispatcher.workers();
     this.options = options;
     this.timeSource = options.timeSource();
     this.origin = readClock();
     int forCores = Integer.highestOneBit(2 * Runtime.getRuntime().availableProcessors());
     // A user's clock may stand still, and ties between threads keep their order only in one wheel.
-    this.timetable = new Timetable(timeSource == null ? Math.min(forCores, MOST_STRIPES) : 1);
-    this.handover = new Handover(timetable, engine);
+    this.wheels = new TimerWheels(timeSource == null ? Math.min(forCores, MOST_STRIPES) : 1);
+    this.handoff = new TimerHandoff(wheels, dispatcher);
     this.thread = new TimerThread(name, this);
-    this.windDown = new WindDown(this, thread);
+    this.shutdown = new TimerShutdown(this, thread);
   }
 
   // Time
@@ -90,16 +99,31 @@ public final class Timers extends FutureScope {
   }
 
   byte stripeOfCaller() {
-    return timetable.stripeOfCaller();
+    return wheels.stripeOfCaller();
   }
 
   // Scheduling
 
   /** Hands over the timers that a task with no delay would otherwise overtake. */
   public void makeWayFor(Timer<?> immediate) {
-    if (immediate.deadline() >= timetable.alarm()) {
+    if (immediate.deadline() >= wheels.alarm()) {
       timeMoved();
     }
+  }
+
+  /** Call this for a timer that goes straight to the pool. */
+  public void noteNoDelay(Timer<?> timer) {
+    timer.hadNoDelay = true;
+    if (timer.whenDue() != timer) {
+      decoratedWithNoDelay.add(timer.whenDue());
+    }
+  }
+
+  /** Whether a queued task may be evicted. One that was accepted as a timer never is. */
+  public boolean hadNoDelay(Runnable task) {
+    return (task instanceof Timer<?> timer && timer.hadNoDelay)
+        || task instanceof PoolTask
+        || decoratedWithNoDelay.contains(task);
   }
 
   /**
@@ -108,7 +132,7 @@ public final class Timers extends FutureScope {
    * @throws RejectedExecutionException at the cap, or if a thread is needed and does not start
    */
   public boolean schedule(Timer<?> timer) {
-    return !crew.isShutdown() && add(timer, false);
+    return !workers.isShutdown() && add(timer, false);
   }
 
   /** Puts a periodic timer back. It was accepted long ago, so the cap does not apply. */
@@ -124,11 +148,11 @@ public final class Timers extends FutureScope {
   }
 
   private boolean add(Timer<?> timer, boolean repeating) {
-    Added added = timetable.add(timer);
+    Added added = wheels.add(timer);
     if (added == Added.NO_CREDIT) {
       if (!repeating) {
         // Before the lock, as it may call the user's thread factory.
-        engine.ensureOneThread();
+        dispatcher.ensureOneThread();
       }
       added = controlled(() -> addWithoutCredit(timer, repeating));
     }
@@ -139,14 +163,14 @@ public final class Timers extends FutureScope {
   }
 
   private Added addWithoutCredit(Timer<?> timer, boolean repeating) {
-    if (windDown.isClosed() || (repeating && !windDown.mayRepeat())) {
+    if (shutdown.isClosed() || (repeating && !shutdown.mayRepeat())) {
       return Added.NO_CREDIT;
     }
     thread.ensureRunning();
     long room = (long) options.maxPending() - dueQueue().size();
     // No credit after shutdown, or a timer that came too late could slip past the policies.
-    Added added = timetable.addAndGrantCredit(timer, crew.isShutdown() ? 0 : room, repeating);
-    if (added == Added.NO_CREDIT && !crew.isShutdown()) {
+    Added added = wheels.addAndGrantCredit(timer, workers.isShutdown() ? 0 : room, repeating);
+    if (added == Added.NO_CREDIT && !workers.isShutdown()) {
       throw reporter.refusal(
           "%s timers and tasks are pending, which is its cap. Cancel some, or raise"
                   .formatted(options.maxPending())
@@ -161,8 +185,8 @@ public final class Timers extends FutureScope {
   /** Takes a cancelled timer out of wherever it is. */
   void forget(Timer<?> timer) {
     // Finding one in the pool's queue takes a walk, so that is put off until it clears many.
-    if (!timetable.remove(timer, stripeEmptied)
-        && cancelledInQueue.incrementAndGet() > engine.queue().size() / 2) {
+    if (!wheels.remove(timer, stripeEmptied)
+        && cancelledInQueue.incrementAndGet() > dispatcher.queue().size() / 2) {
       dueQueue();
     }
   }
@@ -170,19 +194,19 @@ public final class Timers extends FutureScope {
   /** Returns the pool's queue, with no cancelled timer left in it. */
   BlockingQueue<Runnable> dueQueue() {
     if (cancelledInQueue.get() > 0) {
-      controlled(() -> cancelledInQueue.getAndSet(0) > 0 && engine.purge());
+      controlled(() -> cancelledInQueue.getAndSet(0) > 0 && dispatcher.purge());
     }
-    return engine.queue();
+    return dispatcher.queue();
   }
 
   /** Removes the timers whose decoration was cancelled and did not pass that on. */
   public void purge() {
-    purge(timetable.timers());
+    purge(wheels.timers());
   }
 
   static void purge(List<Timer<?>> pending) {
     for (Timer<?> timer : pending) {
-      if (timer.face() instanceof Future<?> face && face.isCancelled()) {
+      if (timer.visibleTask() instanceof Future<?> visibleTask && visibleTask.isCancelled()) {
         Futures.drop(timer, timer.timers().reporter);
       }
     }
@@ -194,20 +218,20 @@ public final class Timers extends FutureScope {
   }
 
   boolean remove(Timer<?> timer) {
-    return timetable.remove(timer, stripeEmptied);
+    return wheels.remove(timer, stripeEmptied);
   }
 
   /**
    * The timer thread sleeps on towards a cancelled deadline, unless something waits for its end.
    */
   private void stripeEmptied() {
-    if (crew.isShutdown() || crew.limits().core() == 0 || crew.limits().coreTimesOut()) {
+    if (workers.isShutdown() || workers.limits().core() == 0 || workers.limits().coreTimesOut()) {
       thread.wake();
     }
   }
 
   static void drop(Timer<?> timer) {
-    Futures.drop(timer.face(), timer.timers().reporter);
+    Futures.drop(timer.visibleTask(), timer.timers().reporter);
     Futures.drop(timer, timer.timers().reporter);
   }
 
@@ -215,16 +239,16 @@ public final class Timers extends FutureScope {
 
   /** Hands the timers that are due to the pool. Returns when the next one is. */
   long fireDue() {
-    long next = controlled(() -> handover.run(now()));
+    long next = controlled(() -> handoff.run(now()));
     // Outside the lock, as it may call the user's thread factory.
-    engine.startThreadsForAccepted();
+    dispatcher.startThreadsForAccepted();
     return next;
   }
 
   /** Returns whether no task is in the pool and no timer is due, at one moment. It fires any. */
   public boolean isIdle() {
     // The pool first: a periodic task that has left it by now is back in a wheel.
-    if (controlled(() -> engine.idleWatch.isIdle() && timetable.alarm() > now())) {
+    if (controlled(() -> dispatcher.quiescence().isIdle() && wheels.alarm() > now())) {
       return true;
     }
     timeMoved();
@@ -242,11 +266,11 @@ public final class Timers extends FutureScope {
 
   /** Runs {@code action} while no timer is on its way from a wheel to the pool. */
   <T> T controlled(Supplier<T> action) {
-    Headroom.toStart();
+    StackGuard.check();
     control.lock();
     try {
-      if (handover.isUnfinished()) {
-        handover.run(now());
+      if (handoff.isUnfinished()) {
+        handoff.run(now());
       }
       return action.get();
     } finally {

@@ -12,30 +12,35 @@ public final class Worker implements Runnable {
   /** Keeps a user's queue that always throws from costing a whole core. */
   private static final long PAUSE_AFTER_QUEUE_FAILURE_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
 
-  private final Crew crew;
+  private final WorkerSet workers;
   private final Hooks hooks;
   private final Reporter reporter;
   private final Backlog backlog;
-  private final Feed feed;
+  private final TaskSource source;
   private final CurrentTask current = new CurrentTask();
   private @Nullable Runnable firstTask;
   private @Nullable WeakReference<@Nullable ClassLoader> ownLoader;
 
-  // Guarded by the lock of the crew.
+  // Guarded by the lock of the workers.
   boolean isStarting = true;
-  int placeInRoster;
+  int indexInList;
 
-  Worker(Crew crew, Backlog backlog, Hooks hooks, Reporter reporter, @Nullable Runnable firstTask) {
-    this.crew = crew;
+  Worker(
+      WorkerSet workers,
+      Backlog backlog,
+      Hooks hooks,
+      Reporter reporter,
+      @Nullable Runnable firstTask) {
+    this.workers = workers;
     this.hooks = hooks;
     this.reporter = reporter;
     this.firstTask = firstTask;
     this.backlog = backlog;
-    this.feed = backlog.openFeed();
+    this.source = backlog.newTaskSource();
   }
 
-  public Feed feed() {
-    return feed;
+  public TaskSource source() {
+    return source;
   }
 
   /** Returns the task that it is running, as it was queued. Any thread may call this. */
@@ -45,26 +50,26 @@ public final class Worker implements Runnable {
 
   @Override
   public void run() {
-    if (!crew.reportForDuty(this)) {
+    if (!workers.register(this)) {
       return;
     }
     try {
-      Watcher watcher = crew.watcher();
-      if (watcher != null) {
-        watcher.threadStarted();
+      TaskObserver observer = workers.observer();
+      if (observer != null) {
+        observer.threadStarted();
       }
       noteOwnLoader();
-      boolean employed = true;
-      while (employed) {
-        employed = runNextTask();
+      boolean needed = true;
+      while (needed) {
+        needed = runNextTask();
       }
     } finally {
       // First, so that the pool does not end before it.
-      Watcher watcher = crew.watcher();
-      if (watcher != null) {
-        watcher.threadEnded();
+      TaskObserver observer = workers.observer();
+      if (observer != null) {
+        observer.threadEnded();
       }
-      crew.dismiss(this);
+      workers.remove(this);
       // An interrupt that was meant for a task must not reach the terminated() hook.
       Thread.interrupted();
       tryTerminate();
@@ -75,7 +80,7 @@ public final class Worker implements Runnable {
   private void tryTerminate() {
     while (true) {
       try {
-        crew.tryTerminate();
+        workers.tryTerminate();
         return;
       } catch (Throwable queueFailure) {
         pauseAfter(queueFailure);
@@ -97,7 +102,7 @@ public final class Worker implements Runnable {
       firstTask = null;
     } else {
       try {
-        task = feed.next();
+        task = source.next();
       } catch (Throwable queueFailure) {
         pauseAfter(queueFailure);
         return true;
@@ -106,18 +111,30 @@ public final class Worker implements Runnable {
     if (task == null) {
       return false;
     }
+    do {
+      task = run(task, wasQueued);
+    } while (task != null);
+    return true;
+  }
+
+  /** Returns what {@link TaskSource#taskEnded} does. */
+  private @Nullable Runnable run(Runnable task, boolean wasQueued) {
     Thread.interrupted();
-    crew.interruptIfStopping();
+    workers.interruptIfStopping();
     ClassLoader own = Thread.currentThread().getContextClassLoader();
     try {
       runBetweenHooks(task, wasQueued);
     } catch (Throwable failure) {
       reporter.uncaught(failure);
+    }
+    try {
+      return source.taskEnded(task);
+    } catch (Throwable failure) {
+      reporter.uncaught(failure);
+      return null;
     } finally {
-      feed.taskEnded();
       PoolThread.useLoader(own);
     }
-    return true;
   }
 
   private void noteOwnLoader() {
@@ -135,9 +152,9 @@ public final class Worker implements Runnable {
 
   private long queuedAt(Runnable task) {
     try {
-      return feed.queuedAt(task);
+      return source.queuedAt(task);
     } catch (OutOfMemoryError heapFull) {
-      return Watcher.UNKNOWN;
+      return TaskObserver.UNKNOWN;
     }
   }
 
@@ -152,11 +169,11 @@ public final class Worker implements Runnable {
     Throwable failure = null;
     current.set(task);
     try {
-      Watcher watcher = crew.watcher();
-      if (watcher == null) {
+      TaskObserver observer = workers.observer();
+      if (observer == null) {
         task.run();
       } else {
-        watcher.run(task, wasQueued ? queuedAt(task) : Watcher.UNKNOWN);
+        observer.run(task, wasQueued ? queuedAt(task) : TaskObserver.UNKNOWN);
       }
     } catch (Throwable thrown) {
       failure = thrown;

@@ -45,11 +45,11 @@ class TaskQueueTest {
   @Test
   void queueThatOnlyHadReservationsDoesNotSeemLong() {
     TaskQueue queue = new TaskQueue(512);
-    Bookmark bookmark = new Bookmark(task -> true);
+    Cursor cursor = new Cursor();
 
     for (int i = 0; i < 1_000; i++) {
       queue.reserve(Long.MAX_VALUE);
-      assertThat(queue.poll(bookmark)).isNull();
+      assertThat(queue.poll(cursor)).isNull();
       assertThat(queue.seemsLong()).isFalse();
     }
   }
@@ -59,7 +59,7 @@ class TaskQueueTest {
     private final TaskQueue queue;
     private final String seed;
     private final List<Runnable> list = new ArrayList<>();
-    private final Bookmark bookmark = new Bookmark(task -> true);
+    private final Cursor cursor = new Cursor();
     private int appended;
     private int taken;
     private boolean closed;
@@ -82,18 +82,16 @@ class TaskQueueTest {
     void poll(boolean asNewcomer) {
       Runnable expected = list.isEmpty() ? null : list.remove(0);
       taken += expected == null ? 0 : 1;
-      assertThat(queue.poll(asNewcomer ? new Bookmark(task -> true) : bookmark))
-          .as(seed)
-          .isSameAs(expected);
+      assertThat(queue.poll(asNewcomer ? new Cursor() : cursor)).as(seed).isSameAs(expected);
     }
 
     void remove(Random random) {
       if (!list.isEmpty()) {
         int index = random.nextInt(list.size());
-        Walk walk = queue.walk(taken + index);
-        assertThat(walk.next()).as(seed).isSameAs(list.remove(index));
-        assertThat(walk.place().remove()).as(seed).isTrue();
-        assertThat(walk.place().remove()).as(seed).isFalse();
+        Slot slot = queue.traverse().next(taken + index);
+        assertThat(slot.task()).as(seed).isSameAs(list.remove(index));
+        assertThat(slot.remove()).as(seed).isTrue();
+        assertThat(slot.remove()).as(seed).isFalse();
       }
     }
 
@@ -103,9 +101,10 @@ class TaskQueueTest {
     }
 
     void compare(int skipped) {
-      assertThat(rest(queue.walk(taken + skipped)))
+      assertThat(rest(queue.traverse(), taken + skipped))
           .as(seed)
           .isEqualTo(list.stream().skip(skipped).toList());
+      assertThat(queue.peek(cursor)).as(seed).isSameAs(list.isEmpty() ? null : list.get(0));
       assertThat(queue.appended()).as(seed).isEqualTo(appended);
       assertThat(queue.removed()).as(seed).isEqualTo(appended - taken - list.size());
       assertThat(queue.hasWork()).as(seed).isEqualTo(closed || !list.isEmpty());
@@ -114,15 +113,15 @@ class TaskQueueTest {
   }
 
   @Test
-  void walkThatTheHeadOvertookGoesOn() {
+  void traversalThatTheHeadOvertookGoesOn() {
     TaskQueue queue = new TaskQueue(2);
     IntStream.range(0, 9).forEach(i -> queue.offer(new Item(i), Long.MAX_VALUE));
-    Walk walk = queue.walk(0);
-    walk.next();
+    Traversal traversal = queue.traverse();
+    traversal.next(0);
 
-    IntStream.range(0, 7).forEach(i -> queue.poll(new Bookmark(task -> true)));
+    IntStream.range(0, 7).forEach(i -> queue.poll(new Cursor()));
 
-    assertThat(rest(walk)).containsExactly(new Item(7), new Item(8));
+    assertThat(rest(traversal, 0)).containsExactly(new Item(7), new Item(8));
   }
 
   @ParameterizedTest
@@ -133,9 +132,7 @@ class TaskQueueTest {
 
     for (int i = 0; i < 1_000; i++) {
       queue.offer(new Item(i), Long.MAX_VALUE);
-      Walk walk = queue.walk(stuckAtTheHead);
-      walk.next();
-      walk.place().remove();
+      queue.traverse().next(stuckAtTheHead).remove();
     }
 
     assertThat(Stream.iterate(queue.head(), chunk -> chunk != null, chunk -> chunk.next).count())
@@ -170,10 +167,10 @@ class TaskQueueTest {
   }
 
   private static void consumeInOrder(TaskQueue queue, AtomicIntegerArray got) {
-    Bookmark bookmark = new Bookmark(task -> true);
+    Cursor cursor = new Cursor();
     int[] last = {-1, -1};
     while (!queue.isExhausted()) {
-      if (queue.poll(bookmark) instanceof Item item) {
+      if (queue.poll(cursor) instanceof Item item) {
         assertThat(item.number).isGreaterThan(last[item.number % 2]);
         last[item.number % 2] = item.number;
         got.incrementAndGet(item.number);
@@ -183,16 +180,19 @@ class TaskQueueTest {
 
   private static void removeMost(TaskQueue queue, AtomicIntegerArray got) {
     while (!queue.isExhausted()) {
-      Walk walk = queue.walk(0);
-      while (walk.next() instanceof Item item) {
-        if (item.number % 20 > 2 && walk.place().remove()) {
+      Traversal traversal = queue.traverse();
+      for (Slot slot; (slot = traversal.next(0)) != null; ) {
+        if (slot.task() instanceof Item item && item.number % 20 > 2 && slot.remove()) {
           got.incrementAndGet(item.number);
         }
       }
     }
   }
 
-  private static List<Runnable> rest(Walk walk) {
-    return Stream.generate(walk::next).takeWhile(task -> task != null).toList();
+  private static List<Runnable> rest(Traversal traversal, long skipped) {
+    return Stream.generate(() -> traversal.next(skipped))
+        .takeWhile(slot -> slot != null)
+        .map(Slot::task)
+        .toList();
   }
 }

@@ -2,9 +2,10 @@ package dev.bobbin.internal.timers;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.bobbin.internal.engine.OwnQueueEngine;
+import dev.bobbin.internal.dispatch.OwnQueueDispatcher;
 import dev.bobbin.internal.futures.FutureScope;
-import dev.bobbin.internal.futures.Surroundings;
+import dev.bobbin.internal.futures.NestedRuns;
+import dev.bobbin.internal.futures.TaskEnvironment;
 import dev.bobbin.internal.support.Counts;
 import dev.bobbin.internal.support.Reporter;
 import dev.bobbin.internal.workers.Limits;
@@ -108,11 +109,12 @@ class WheelTest {
   private static Timers owner() {
     Reporter reporter = new Reporter("wheel");
     Limits limits = new Limits(1, 1, 0, 0, 1, false, true);
-    OwnQueueEngine engine = new OwnQueueEngine(limits, body -> null, null, reporter);
+    OwnQueueDispatcher dispatcher = new OwnQueueDispatcher(limits, body -> null, null, reporter);
     return new Timers(
         "wheel",
-        engine,
+        dispatcher,
         TimerOptions.DEFAULTS,
-        new FutureScope(reporter, new Counts(), Surroundings.NONE, future -> false));
+        new FutureScope(
+            reporter, new Counts(), TaskEnvironment.NONE, future -> false, new NestedRuns()));
   }
 }

@@ -28,7 +28,7 @@ public final class TimerRaces {
 
   /** A timer is cancelled as it goes into its wheel, as a periodic one does after each run. */
   @JCStressTest
-  @Claims("Timetable.insert")
+  @Claims("TimerWheels.insert")
   @Outcome(id = "false", expect = ACCEPTABLE, desc = "One of the two removed it")
   @Outcome(expect = FORBIDDEN, desc = "The cancelled timer stayed in its wheel")
   @State
@@ -55,7 +55,7 @@ public final class TimerRaces {
 
     @Arbiter
     public void stayed(Z_Result result) {
-      result.r1 = timers.timetable.timers().contains(timer);
+      result.r1 = timers.wheels.timers().contains(timer);
     }
   }
 
@@ -75,7 +75,7 @@ public final class TimerRaces {
 
     public WakeOutlivesItsPermit() {
       addAndGrantCredit(last);
-      timers.engine.refuseNewTasks();
+      timers.dispatcher.refuseNewTasks();
     }
 
     private static long clockBehindALock() {
@@ -123,7 +123,7 @@ public final class TimerRaces {
     public void first() {
       line.cross();
       writes++;
-      timers.schedule(new PeriodicTimer(timers, () -> writes++, 0, 1, Cadence.FIXED_DELAY));
+      timers.schedule(new PeriodicTimer(timers, () -> writes++, 0, 1, RepeatPolicy.FIXED_DELAY));
       runsByFirst = runWhatIsDue();
     }
 
@@ -137,7 +137,7 @@ public final class TimerRaces {
       int runs = 0;
       for (int i = 0; i < LOOKS; i++) {
         List<Timer<?>> due = new ArrayList<>();
-        timers.timetable.takeDue(1, due);
+        timers.wheels.takeDue(1, due);
         due.forEach(Timer::run);
         runs += due.size();
         StartLine.dawdle();
@@ -153,9 +153,10 @@ public final class TimerRaces {
   }
 
   private static Timers timers(LongSupplier clock) {
-    TimerOptions options = new TimerOptions(Integer.MAX_VALUE, Cadence.FIXED_DELAY, false, clock);
+    TimerOptions options =
+        new TimerOptions(Integer.MAX_VALUE, RepeatPolicy.FIXED_DELAY, false, clock);
     FutureScope scope = Scopes.plain(InertThreads.REPORTER);
-    return new Timers("ordering", new InertThreads().engine(1, 0), options, scope);
+    return new Timers("ordering", new InertThreads().dispatcher(1, 0), options, scope);
   }
 
   private static Timer<?> distantTimer(Timers timers) {
@@ -164,6 +165,6 @@ public final class TimerRaces {
 
   /** With credit, later timers take the fast path, which starts no thread. */
   private static void addAndGrantCredit(Timer<?> timer) {
-    timer.timers().timetable.addAndGrantCredit(timer, Integer.MAX_VALUE, false);
+    timer.timers().wheels.addAndGrantCredit(timer, Integer.MAX_VALUE, false);
   }
 }

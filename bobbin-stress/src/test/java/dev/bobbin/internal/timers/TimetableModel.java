@@ -2,9 +2,9 @@ package dev.bobbin.internal.timers;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
-import dev.bobbin.internal.engine.OwnQueueEngine;
+import dev.bobbin.internal.dispatch.OwnQueueDispatcher;
 import dev.bobbin.internal.support.Reporter;
-import dev.bobbin.internal.timers.Timetable.Added;
+import dev.bobbin.internal.timers.TimerWheels.Added;
 import dev.bobbin.internal.workers.Limits;
 import dev.bobbin.stress.Scopes;
 import dev.bobbin.stress.models.Model;
@@ -27,11 +27,11 @@ public abstract class TimetableModel extends Model {
     check(
         1,
         () -> {
-          Timetable timetable = holding(timer(0, 90), PLENTY);
+          TimerWheels wheels = holding(timer(0, 90), PLENTY);
           Timer<?> sooner = timer(0, 10);
           Timer<?> later = timer(1, 20);
-          race(() -> assertEquals(Added.SOONER, timetable.add(sooner)), () -> timetable.add(later));
-          assertEquals(10, timetable.alarm(), "alarm");
+          race(() -> assertEquals(Added.SOONER, wheels.add(sooner)), () -> wheels.add(later));
+          assertEquals(10, wheels.alarm(), "alarm");
         });
   }
 
@@ -40,15 +40,15 @@ public abstract class TimetableModel extends Model {
     check(
         1,
         () -> {
-          Timetable timetable = holding(timer(1, 10), PLENTY);
+          TimerWheels wheels = holding(timer(1, 10), PLENTY);
           Timer<?> added = timer(0, 20);
           race(
-              () -> timetable.add(added),
+              () -> wheels.add(added),
               () -> {
-                timetable.takeDue(10, new ArrayList<>());
-                timetable.resetAlarm();
+                wheels.takeDue(10, new ArrayList<>());
+                wheels.resetAlarm();
               });
-          assertEquals(20, timetable.alarm(), "alarm");
+          assertEquals(20, wheels.alarm(), "alarm");
         });
   }
 
@@ -58,14 +58,13 @@ public abstract class TimetableModel extends Model {
         1,
         () -> {
           Timer<?> timer = timer(1, 10);
-          Timetable timetable = holding(timer, PLENTY);
+          TimerWheels wheels = holding(timer, PLENTY);
           AtomicBoolean removed = new AtomicBoolean();
           List<Timer<?>> expired = new ArrayList<>();
           race(
-              () -> removed.set(timetable.remove(timer, () -> {})),
-              () -> timetable.takeDue(10, expired));
+              () -> removed.set(wheels.remove(timer, () -> {})), () -> wheels.takeDue(10, expired));
           assertEquals(removed.get() ? List.of() : List.of(timer), expired);
-          assertEquals(0, timetable.size(), "timers");
+          assertEquals(0, wheels.size(), "timers");
         });
   }
 
@@ -75,37 +74,37 @@ public abstract class TimetableModel extends Model {
     check(
         1,
         () -> {
-          Timetable timetable = holding(timer(0, 10), cap);
+          TimerWheels wheels = holding(timer(0, 10), cap);
           Timer<?> first = timer(0, 20);
           Timer<?> second = timer(0, 30);
           Timer<?> third = timer(1, 40);
           race(
               () -> {
-                add(timetable, first, cap);
-                add(timetable, second, cap);
+                add(wheels, first, cap);
+                add(wheels, second, cap);
               },
-              () -> add(timetable, third, cap));
-          assertEquals(cap, timetable.size(), "timers");
+              () -> add(wheels, third, cap));
+          assertEquals(cap, wheels.size(), "timers");
         });
   }
 
   private static Timers idleTimers() {
     Reporter reporter = new Reporter("model");
     Limits limits = new Limits(1, 1, 0, 0, 0, false, true);
-    OwnQueueEngine engine = new OwnQueueEngine(limits, Thread::new, null, reporter);
-    return new Timers("model", engine, TimerOptions.DEFAULTS, Scopes.plain(reporter));
+    OwnQueueDispatcher dispatcher = new OwnQueueDispatcher(limits, Thread::new, null, reporter);
+    return new Timers("model", dispatcher, TimerOptions.DEFAULTS, Scopes.plain(reporter));
   }
 
-  private static void add(Timetable timetable, Timer<?> timer, int cap) {
-    if (timetable.add(timer) == Added.NO_CREDIT) {
-      timetable.addAndGrantCredit(timer, cap, false);
+  private static void add(TimerWheels wheels, Timer<?> timer, int cap) {
+    if (wheels.add(timer) == Added.NO_CREDIT) {
+      wheels.addAndGrantCredit(timer, cap, false);
     }
   }
 
-  private static Timetable holding(Timer<?> timer, int cap) {
-    Timetable timetable = new Timetable(STRIPES);
-    add(timetable, timer, cap);
-    return timetable;
+  private static TimerWheels holding(Timer<?> timer, int cap) {
+    TimerWheels wheels = new TimerWheels(STRIPES);
+    add(wheels, timer, cap);
+    return wheels;
   }
 
   /**

@@ -60,6 +60,6 @@ class PayForUseTest {
         .noneMatch(
             where ->
                 where.matches(
-                    ".* at (Timer|Overflow|TaskFuture|Nested|Enclosed|Course|Keyed|Controlled|Stop|Monitor).*"));
+                    ".* at (Timer|Overflow|TaskFuture|Nested|Contextual|Mailbox|Keyed|Numbered|Turn|Gate|StopLog|Monitor).*"));
   }
 }

@@ -213,7 +213,20 @@ enum Scene {
     }
   },
 
-  STEPPING_ASIDE {
+  EVICTING_FROM_A_MAILBOX {
+    @Override
+    void play(Stage stage) {
+      stage.open(
+          builder(stage).threads(1).queueCapacity(2).whenFull(Overflow.discardOldest()).build());
+      stage.submit(stage.blocking(), task -> task.key("a"));
+      stage.await(stage.submit(stage.quick(), task -> task.key("a")));
+      stage.cancel(stage.submit(stage.quick()));
+      stage.submit(stage.quick(), task -> task.key("a"));
+      stage.submit(stage.quick(), task -> task.key("a"));
+      stage.release();
+    }
+  },
+  WAITING_BESIDE_AN_IDLE_THREAD {
     @Override
     void play(Stage stage) {
       stage.open(builder(stage).threads(2).prestart().build());

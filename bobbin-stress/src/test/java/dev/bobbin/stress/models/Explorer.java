@@ -3,8 +3,8 @@ package dev.bobbin.stress.models;
 import static org.jetbrains.lincheck.datastructures.ManagedStrategyGuaranteeKt.forClasses;
 
 import dev.bobbin.internal.futures.UnreadFailures;
-import dev.bobbin.internal.support.Headroom;
-import dev.bobbin.internal.support.Tally;
+import dev.bobbin.internal.support.StackGuard;
+import dev.bobbin.internal.support.StripedCounter;
 import java.util.List;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jetbrains.kotlinx.lincheck.runner.LambdaRunner;
@@ -32,13 +32,13 @@ final class Explorer {
           forClasses(Explorer.class.getName()).allMethods().ignore(),
           forClasses(Assertions.class.getName()).allMethods().ignore(),
           // A deep recursion that touches no memory.
-          forClasses(Headroom.class.getName()).allMethods().ignore(),
+          forClasses(StackGuard.class.getName()).allMethods().ignore(),
           // Shared by the whole JVM, and served by a thread that is no part of a model.
           forClasses(UnreadFailures.class.getName()).allMethods().ignore(),
           // A cache, which is empty only in the first run.
           forClasses(ClassValue.class.getName()).allMethods().ignore(),
           // No model completes enough tasks to use a lane, so only one of its reads can vary.
-          forClasses(Tally.class.getName()).methods("<init>", "sum").treatAsAtomic(),
+          forClasses(StripedCounter.class.getName()).methods("<init>", "sum").treatAsAtomic(),
           // Finds the next entry of a table by looking at each empty bin.
           forClasses(name -> name.startsWith(ConcurrentHashMap.class.getName()))
               .methods("advance")

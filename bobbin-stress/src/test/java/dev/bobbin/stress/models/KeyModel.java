@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.bobbin.Priority;
 import dev.bobbin.Task;
 import dev.bobbin.ThreadPool;
 import java.util.ArrayList;
@@ -20,28 +21,28 @@ abstract class KeyModel extends PoolModel {
     check(
         1,
         () -> {
-          Line line = new Line(1);
+          Key key = new Key(1);
           Job next = new Job();
-          line.holder.release();
-          race(() -> line.join(next));
-          line.assertRan(next);
+          key.holder.release();
+          race(() -> key.join(next));
+          key.assertRan(next);
         });
   }
 
   @Test
-  void heirThatIsCancelledAsTheKeyReachesItPassesItOn() {
+  void nextTaskThatIsCancelledAsTheKeyReachesItPassesItOn() {
     check(
         1,
         () -> {
-          Line line = new Line(1);
-          Job heir = new Job();
+          Key key = new Key(1);
+          Job next = new Job();
           Job last = new Job();
-          Task<?> unwanted = line.join(heir);
-          line.join(last);
-          line.holder.release();
+          Task<?> unwanted = key.join(next);
+          key.join(last);
+          key.holder.release();
           race(() -> unwanted.cancel(false));
-          assertTrue(unwanted.isCancelled() || heir.runs() == 1, "cancelled or run");
-          line.assertRan(last);
+          assertTrue(unwanted.isCancelled() || next.runs() == 1, "cancelled or run");
+          key.assertRan(last);
         });
   }
 
@@ -50,30 +51,30 @@ abstract class KeyModel extends PoolModel {
     check(
         1,
         () -> {
-          Line line = new Line(2);
-          Job heir = new Job();
-          race(() -> line.held.cancel(false), () -> line.join(heir));
-          assertEquals(0, heir.runs(), "runs beside the holder");
-          line.holder.release();
+          Key key = new Key(2);
+          Job next = new Job();
+          race(() -> key.held.cancel(false), () -> key.join(next));
+          assertEquals(0, next.runs(), "runs beside the holder");
+          key.holder.release();
           settle();
-          line.assertRan(heir);
+          key.assertRan(next);
         });
   }
 
   @Test
-  void heirThatStepsAsideAsTheKeyReachesItRunsOnce() {
+  void nextTaskRunsOnceWhileAnotherWorkerLooksForWork() {
     check(
         1,
         () -> {
-          Line line = new Line(2);
-          Job other = occupy(line.pool);
-          Job heir = new Job();
-          line.join(heir);
-          line.holder.release();
+          Key key = new Key(2);
+          Job other = occupy(key.pool);
+          Job next = new Job();
+          key.join(next);
+          key.holder.release();
           other.release();
           race();
-          assertEquals(0, line.pool.getQueue().size(), "tasks that wait");
-          line.assertRan(heir);
+          assertEquals(0, key.pool.getQueue().size(), "tasks that wait");
+          key.assertRan(next);
         });
   }
 
@@ -82,7 +83,7 @@ abstract class KeyModel extends PoolModel {
     check(
         1,
         () -> {
-          ThreadPool pool = builder().threads(3).queueCapacity(1).build();
+          ThreadPool pool = builder().threads(2).queueCapacity(1).build();
           Job holder = Job.blocking();
           pool.task(holder).key(KEY).submit();
           Job otherHolder = Job.blocking();
@@ -106,36 +107,94 @@ abstract class KeyModel extends PoolModel {
     check(
         1,
         () -> {
-          Line line = new Line(1);
-          Job heir = new Job();
-          line.join(heir);
-          line.holder.release();
-          race(line.pool::shutdown);
-          assertTerminated(line.pool);
-          line.assertRan(heir);
+          Key key = new Key(1);
+          Job next = new Job();
+          key.join(next);
+          key.holder.release();
+          race(key.pool::shutdown);
+          assertTerminated(key.pool);
+          key.assertRan(next);
         });
   }
 
   @Test
-  void shutdownNowHandsTheHeirBackUnlessItRan() {
+  void shutdownNowHandsTheNextTaskBackUnlessItRan() {
     check(
         1,
         () -> {
-          Line line = new Line(1);
-          Job heir = new Job();
-          Task<?> task = line.join(heir);
-          line.holder.release();
+          Key key = new Key(1);
+          Job next = new Job();
+          Task<?> task = key.join(next);
+          key.holder.release();
           List<Runnable> handedBack = new ArrayList<>();
-          race(() -> handedBack.addAll(line.pool.shutdownNow()));
-          assertEquals(1, heir.runs() + handedBack.size(), "times run or handed back");
+          race(() -> handedBack.addAll(key.pool.shutdownNow()));
+          assertEquals(1, next.runs() + handedBack.size(), "times run or handed back");
           assertEquals(handedBack.isEmpty(), task.isDone(), "done");
-          assertTerminated(line.pool);
-          line.assertRan();
+          assertTerminated(key.pool);
+          key.assertRan();
+        });
+  }
+
+  @Test
+  void taskThatIsRemovedAsTheKeyReachesItRunsOrIsRemoved() {
+    check(
+        1,
+        () -> {
+          Key key = new Key(1);
+          Job next = new Job();
+          Job last = new Job();
+          Task<?> task = key.join(next);
+          key.join(last);
+          key.holder.release();
+          AtomicInteger removals = new AtomicInteger();
+
+          race(() -> removals.set(key.pool.remove(task) ? 1 : 0));
+
+          assertEquals(1, next.runs() + removals.get(), "times run or removed");
+          key.assertRan(last);
+        });
+  }
+
+  @Test
+  void haltThatMeetsATurnLetsNoLaterTaskThrough() {
+    check(
+        1,
+        () -> {
+          Key key = new Key(1);
+          Job halting = new Job();
+          Job later = new Job();
+          Task<?> task = key.pool.task(halting).key(KEY).haltKeyOnFailure().submit();
+          Task<?> last = key.join(later);
+          key.holder.release();
+
+          race(() -> task.cancel(false));
+
+          assertEquals(task.isCancelled(), last.isCancelled(), "the later task is cancelled");
+          assertEquals(task.isCancelled() ? 0 : 1, later.runs(), "runs of the later task");
+          key.pool.tasksOf(KEY).resume();
+          key.assertRan();
+        });
+  }
+
+  @Test
+  void taskThatATurnReleasesReachesTheOtherWorker() {
+    check(
+        1,
+        () -> {
+          Key key = new Key(2);
+          Job next = new Job();
+          Job urgent = Job.blocking();
+          key.join(next);
+          key.holder.release();
+
+          race(() -> key.pool.task(urgent).priority(Priority.HIGH).submit());
+
+          key.assertRan(next, urgent);
         });
   }
 
   /** The tasks of one key, the first of which is running until it is released. */
-  private static final class Line {
+  private static final class Key {
     final ThreadPool pool;
     final Job holder = Job.blocking();
     final Task<?> held;
@@ -147,7 +206,7 @@ abstract class KeyModel extends PoolModel {
 
     private volatile boolean outOfTurn;
 
-    Line(int threads) {
+    Key(int threads) {
       pool = asleep(builder().threads(threads).build());
       held = join(holder);
       settle();
@@ -169,7 +228,7 @@ abstract class KeyModel extends PoolModel {
 
     void assertRan(Job... jobs) {
       assertFalse(outOfTurn, "a task ran out of turn");
-      assertEquals(0, pool.tasksOf(KEY).count(), "tasks left in the line");
+      assertEquals(0, pool.tasksOf(KEY).count(), "tasks left in the mailbox");
       if (!pool.isShutdown()) {
         Task<?> newcomer = join(new Job());
         settle();

@@ -1,8 +1,9 @@
 package dev.bobbin.stress.models;
 
-import dev.bobbin.internal.queue.Bookmark;
+import dev.bobbin.internal.queue.Cursor;
+import dev.bobbin.internal.queue.Slot;
 import dev.bobbin.internal.queue.TaskQueue;
-import dev.bobbin.internal.queue.Walk;
+import dev.bobbin.internal.queue.Traversal;
 import dev.bobbin.stress.Depth;
 import java.lang.reflect.Method;
 import java.util.ArrayDeque;
@@ -94,18 +95,13 @@ class QueueModelTest {
     public void run() {}
   }
 
-  /** The shipped queue, used as the engine uses it. */
+  /** The shipped queue, used as the dispatcher uses it. */
   @Param(name = "task", gen = IntGen.class, conf = "1:3")
   public static final class Subject {
     private final TaskQueue queue = new TaskQueue(CHUNK_SLOTS);
 
     /** One for each thread, and one each for the parts before and after the race. */
-    private final Bookmark[] bookmarks = {
-      new Bookmark(task -> true),
-      new Bookmark(task -> true),
-      new Bookmark(task -> true),
-      new Bookmark(task -> true)
-    };
+    private final Cursor[] cursors = {new Cursor(), new Cursor(), new Cursor(), new Cursor()};
 
     @Operation
     public long offer(
@@ -117,16 +113,16 @@ class QueueModelTest {
     public int poll(@Param(gen = ThreadIdGen.class) int thread) {
       Runnable task;
       do {
-        task = queue.poll(bookmarks[thread]);
+        task = queue.poll(cursors[thread]);
       } while (task == TaskQueue.LOST_RACE);
       return task == null ? NO_TASK : ((Task) task).id();
     }
 
     @Operation
     public boolean remove(@Param(name = "task") int task) {
-      Walk walk = queue.walk(0);
-      for (Runnable queued; (queued = walk.next()) != null; ) {
-        if (((Task) queued).id() == task && walk.place().remove()) {
+      Traversal traversal = queue.traverse();
+      for (Slot slot; (slot = traversal.next(0)) != null; ) {
+        if (((Task) slot.task()).id() == task && slot.remove()) {
           return true;
         }
       }

@@ -3,10 +3,9 @@ package dev.bobbin.stress.ordering;
 import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
 import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
 
-import dev.bobbin.internal.queue.Place;
+import dev.bobbin.internal.queue.Slot;
 import dev.bobbin.internal.queue.TaskQueue;
-import dev.bobbin.internal.queue.Walk;
-import dev.bobbin.internal.support.Tally;
+import dev.bobbin.internal.support.StripedCounter;
 import org.openjdk.jcstress.annotations.Actor;
 import org.openjdk.jcstress.annotations.Arbiter;
 import org.openjdk.jcstress.annotations.JCStressTest;
@@ -17,22 +16,24 @@ import org.openjdk.jcstress.infra.results.Z_Result;
 
 /** The counts that a pool's bounds rest on. */
 public final class CountingRaces {
-  /** After this many adds to a new {@link Tally}, the thread that made them holds a lane. */
+  /**
+   * After this many adds to a new {@link StripedCounter}, the thread that made them holds a cell.
+   */
   public static final int ADDS_TO_EARN_A_LANE = 64;
 
   private CountingRaces() {}
 
-  /** One thread returns its lane as another looks for one. */
+  /** One thread returns its cell as another looks for one. */
   @JCStressTest
-  @Claims("Tally.returnLane")
+  @Claims("StripedCounter.returnCell")
   @Outcome(id = "4", expect = ACCEPTABLE, desc = "Every add counts")
-  @Outcome(expect = FORBIDDEN, desc = "The lane was stale, or had two writers")
+  @Outcome(expect = FORBIDDEN, desc = "The cell was stale, or had two writers")
   @State
   public static class LaneChangesHands {
     private final StartLine line = new StartLine();
-    private final Tally tally = new Tally();
-    private final Tally.Hand holder = tally.new Hand();
-    private final Tally.Hand borrower = tally.new Hand();
+    private final StripedCounter tally = new StripedCounter();
+    private final StripedCounter.Writer holder = tally.new Writer();
+    private final StripedCounter.Writer borrower = tally.new Writer();
     private final long before;
 
     public LaneChangesHands() {
@@ -49,13 +50,13 @@ public final class CountingRaces {
     public void holder() {
       line.cross();
       holder.increment();
-      holder.returnLane();
+      holder.returnCell();
       holder.increment();
     }
 
     @Actor
     public void borrower() {
-      // With the lane in this core's cache, the holder's store to it is slow to land.
+      // With the cell in this core's cache, the holder's store to it is slow to land.
       tally.sum();
       line.cross();
       borrower.increment();
@@ -77,14 +78,12 @@ public final class CountingRaces {
   public static class RemovalIsNotATake {
     private final StartLine line = new StartLine();
     private final TaskQueue queue = new TaskQueue(1);
-    private final Place first;
+    private final Slot first;
 
     public RemovalIsNotATake() {
       queue.offer(() -> {}, Long.MAX_VALUE);
       queue.offer(() -> {}, Long.MAX_VALUE);
-      Walk walk = queue.walk(0);
-      walk.next();
-      first = walk.place();
+      first = queue.traverse().next(0);
     }
 
     @Actor
@@ -99,10 +98,10 @@ public final class CountingRaces {
       queue.hasWork();
     }
 
-    /** A walk skips taken tasks first, so with none taken it skips the one that is left. */
+    /** A traversal skips taken tasks first, so with none taken it skips the one that is left. */
     @Arbiter
     public void anyTaken(Z_Result result) {
-      result.r1 = queue.walk(1).next() != null;
+      result.r1 = queue.traverse().next(1) != null;
     }
   }
 }

@@ -6,6 +6,7 @@ import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
 import dev.bobbin.internal.futures.FutureScope;
 import dev.bobbin.internal.futures.TaskFuture;
 import dev.bobbin.stress.Scopes;
+import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.openjdk.jcstress.annotations.Actor;
@@ -22,6 +23,10 @@ public final class FutureRaces {
 
   private FutureRaces() {}
 
+  private static <T> TaskFuture<T> calling(Callable<T> body) {
+    return new TaskFuture<>(SCOPE, body, TaskFuture.RESULT_OF_CALL);
+  }
+
   /** A listener is added as the task ends. Threads that park in {@code get} join the same list. */
   @JCStressTest
   @Claims("Awaitable.listen")
@@ -32,7 +37,7 @@ public final class FutureRaces {
     private final StartLine line = new StartLine();
     private final AtomicInteger calls = new AtomicInteger();
     private int written;
-    private final TaskFuture<Integer> future = new TaskFuture<>(SCOPE, () -> ++written);
+    private final TaskFuture<Integer> future = calling(() -> ++written);
 
     @Actor
     public void runner() {
@@ -64,7 +69,7 @@ public final class FutureRaces {
   public static class DoneMeansPublished {
     private final StartLine line = new StartLine();
     private int written;
-    private final TaskFuture<int[]> future = new TaskFuture<>(SCOPE, () -> new int[] {++written});
+    private final TaskFuture<int[]> future = calling(() -> new int[] {++written});
 
     @Actor
     public void runner() {
@@ -96,7 +101,8 @@ public final class FutureRaces {
   @State
   public static class InterruptStaysWithItsTask {
     private final StartLine line = new StartLine();
-    private final TaskFuture<Void> future = new TaskFuture<>(SCOPE, StartLine::dawdle, null);
+    private final TaskFuture<Void> future =
+        new TaskFuture<>(SCOPE, (Runnable) StartLine::dawdle, null);
     private volatile boolean cancelReturned;
 
     @Actor

@@ -1,11 +1,11 @@
 package dev.bobbin.stress.ordering;
 
-import dev.bobbin.internal.engine.OwnQueueEngine;
+import dev.bobbin.internal.dispatch.OwnQueueDispatcher;
 import dev.bobbin.internal.support.Reporter;
-import dev.bobbin.internal.workers.Crew;
 import dev.bobbin.internal.workers.Hooks;
 import dev.bobbin.internal.workers.Limits;
 import dev.bobbin.internal.workers.Worker;
+import dev.bobbin.internal.workers.WorkerSet;
 import java.lang.invoke.VarHandle;
 import java.util.Map;
 import java.util.Queue;
@@ -16,8 +16,8 @@ import java.util.concurrent.ThreadFactory;
 public final class InertThreads implements ThreadFactory {
   public static final Reporter REPORTER = new Reporter("ordering");
 
-  private static final VarHandle CREW = Private.field(Worker.class, "crew");
-  private static final VarHandle WORKERS = Private.field(Crew.class, "workers");
+  private static final VarHandle WORKER_SET = Private.field(Worker.class, "workers");
+  private static final VarHandle WORKERS = Private.field(WorkerSet.class, "workers");
 
   private final Queue<Inert> unplayed = new ConcurrentLinkedQueue<>();
 
@@ -28,21 +28,24 @@ public final class InertThreads implements ThreadFactory {
     return thread;
   }
 
-  /** Returns an engine with all its threads started. They sleep no longer than {@link Patience}. */
-  public OwnQueueEngine engine(int threads, int capacity) {
+  /**
+   * Returns an dispatcher with all its threads started. They sleep no longer than {@link Patience}.
+   */
+  public OwnQueueDispatcher dispatcher(int threads, int capacity) {
     Limits limits = new Limits(threads, threads, 0, capacity, Patience.NANOS, true, true);
-    OwnQueueEngine engine = new OwnQueueEngine(limits, this, new NoHooks(), REPORTER);
+    OwnQueueDispatcher dispatcher = new OwnQueueDispatcher(limits, this, new NoHooks(), REPORTER);
     for (int i = 0; i < threads; i++) {
-      engine.prestart();
+      dispatcher.prestart();
     }
-    return engine;
+    return dispatcher;
   }
 
   /** Has the pool take the calling thread for that of its oldest unplayed worker. */
   @SuppressWarnings("unchecked")
   public Worker play() {
     Inert thread = unplayed.remove();
-    Map<Thread, Worker> workers = (Map<Thread, Worker>) WORKERS.get((Crew) CREW.get(thread.worker));
+    Map<Thread, Worker> workers =
+        (Map<Thread, Worker>) WORKERS.get((WorkerSet) WORKER_SET.get(thread.worker));
     workers.put(Thread.currentThread(), workers.remove(thread));
     return thread.worker;
   }

@@ -5,7 +5,7 @@ import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
 import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
 
 import dev.bobbin.ThreadPool;
-import dev.bobbin.internal.workers.Feed;
+import dev.bobbin.internal.workers.TaskSource;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import org.openjdk.jcstress.annotations.Actor;
@@ -23,7 +23,7 @@ public final class ShutdownRaces {
 
   /** A worker heads for the empty queue as the pool shuts down. */
   @JCStressTest
-  @Claims("UserQueueFeed.awaitRousably")
+  @Claims("UserQueueSource.awaitInterruptibly")
   @Outcome(id = "true", expect = ACCEPTABLE, desc = "The worker left")
   @Outcome(expect = FORBIDDEN, desc = "The worker missed both the state and the interrupt")
   @State
@@ -34,8 +34,8 @@ public final class ShutdownRaces {
 
     @Actor
     public void worker(Z_Result result) {
-      Feed feed = threads.play().feed();
-      result.r1 = Patience.endsInTime(line, feed::next);
+      TaskSource source = threads.play().source();
+      result.r1 = Patience.endsInTime(line, source::next);
       Thread.interrupted();
     }
 
@@ -48,7 +48,7 @@ public final class ShutdownRaces {
 
   /** A task goes into the queue as the pool shuts down and its last worker leaves. */
   @JCStressTest
-  @Claims("UserQueueEngine.keep")
+  @Claims("UserQueueDispatcher.keep")
   @Outcome(id = "true, false, true", expect = ACCEPTABLE, desc = "The task ran")
   @Outcome(id = "false, true, true", expect = ACCEPTABLE, desc = "The task was refused")
   @Outcome(expect = FORBIDDEN, desc = "Neither or both, or the pool did not end")
@@ -84,7 +84,7 @@ public final class ShutdownRaces {
 
   /** A worker clears its interrupt for the next task as {@code shutdownNow} sets it. */
   @JCStressTest
-  @Claims("Lifecycle.interruptIfStopping")
+  @Claims("PoolState.interruptIfStopping")
   @Outcome(id = "true, false", expect = ACCEPTABLE, desc = "The task was interrupted")
   @Outcome(id = "false, true", expect = ACCEPTABLE, desc = "The task was handed back")
   @Outcome(expect = FORBIDDEN, desc = "The task ran on with no interrupt, or was also handed back")

@@ -16,7 +16,7 @@ import org.openjdk.jcstress.infra.results.LLL_Result;
  * worker or on a successor, and see what the first one wrote.
  */
 @JCStressTest
-@Claims({"Crew.tryRetire", "Intake.enqueue#2", "UserQueueEngine.keep#2"})
+@Claims({"WorkerSet.tryRetire", "OwnQueueDispatcher.dispatch#2", "UserQueueDispatcher.keep#2"})
 @Outcome(id = "\\w+, 2, 1", expect = ACCEPTABLE, desc = "The worker stayed for the task")
 @Outcome(id = "\\w+, 2, 2", expect = ACCEPTABLE, desc = "A successor ran the task")
 @Outcome(expect = FORBIDDEN, desc = "The task was stranded, or missed the write before it")

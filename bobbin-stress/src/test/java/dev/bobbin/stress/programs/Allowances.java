@@ -5,9 +5,12 @@ import static dev.bobbin.stress.programs.Aspect.POOL_SIZE;
 import static dev.bobbin.stress.programs.Aspect.QUEUE_SIZE;
 
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.RejectedExecutionHandler;
+import java.util.concurrent.RunnableFuture;
 import java.util.concurrent.RunnableScheduledFuture;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
@@ -82,6 +85,18 @@ final class Allowances {
     Runnable oldest = queue.remove();
     queue.add(task);
     return oldest;
+  }
+
+  /** Returns a future that leaves the queue when it is cancelled. */
+  static <T> RunnableFuture<T> cancelledTask(ThreadPoolExecutor pool, Callable<T> body) {
+    return new FutureTask<>(body) {
+      @Override
+      protected void done() {
+        if (isCancelled()) {
+          pool.remove(this);
+        }
+      }
+    };
   }
 
   // A scheduler

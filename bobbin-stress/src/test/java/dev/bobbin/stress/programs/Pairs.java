@@ -12,7 +12,10 @@ import dev.bobbin.stress.programs.Program.Pair;
 import java.time.Duration;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.Callable;
+import java.util.concurrent.Executors;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.RunnableFuture;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.function.Supplier;
@@ -99,6 +102,16 @@ final class Pairs {
         } else if (!Allowances.belowTheCoreSize(this, task)) {
           super.execute(Allowances.threadAddedToAFullQueue(this, task));
         }
+      }
+
+      @Override
+      protected <T> RunnableFuture<T> newTaskFor(Callable<T> body) {
+        return Allowances.cancelledTask(this, body);
+      }
+
+      @Override
+      protected <T> RunnableFuture<T> newTaskFor(Runnable body, T result) {
+        return newTaskFor(Executors.callable(body, result));
       }
     };
   }

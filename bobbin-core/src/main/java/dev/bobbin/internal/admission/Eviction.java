@@ -1,0 +1,79 @@
+package dev.bobbin.internal.admission;
+
+import dev.bobbin.internal.dispatch.OwnQueueDispatcher;
+import dev.bobbin.internal.dispatch.WaitingTask;
+import dev.bobbin.internal.dispatch.WaitingTasks;
+import dev.bobbin.internal.futures.Wrapper;
+import dev.bobbin.internal.queue.TaskQueue;
+import dev.bobbin.internal.support.StackGuard;
+import java.util.concurrent.Future;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** How a task gets into Bobbin's queue in place of the one that has waited longest. */
+final class Eviction {
+  private final OwnQueueDispatcher dispatcher;
+
+  /** Guarded by its own monitor, which also has evictions take turns. */
+  private final WaitingTasks.OldestFinder finder;
+
+  Eviction(OwnQueueDispatcher dispatcher, Predicate<Runnable> evictable) {
+    this.dispatcher = dispatcher;
+    this.finder = dispatcher.waitingTasks().finder(evictable);
+  }
+
+  /** Accepts the task and drops another. Returns false if there is none to drop. */
+  boolean offer(Runnable task) {
+    WaitingTask victim;
+    long accepted = TaskQueue.FULL;
+    synchronized (finder) {
+      victim = finder.find();
+      if (victim != null) {
+        if (victim.task() instanceof Future || victim.task() instanceof Wrapper) {
+          // Once it is removed, it must be told.
+          StackGuard.check();
+        }
+        // In, then out. The other way round, a rival could take the place.
+        accepted = dispatcher.enter(task, OwnQueueDispatcher.NO_BOUND);
+        victim = accepted < 0 ? null : claimIfOverBound(victim);
+      }
+    }
+    if (accepted == TaskQueue.FULL) {
+      // The workers may have emptied the queue meanwhile.
+      return dispatcher.offer(task);
+    }
+    try {
+      if (accepted > 0) {
+        dispatcher.dispatch(task, accepted, /* departedBefore= */ 0);
+      }
+      return dispatcher.noteAccepted(task, accepted >= 0);
+    } finally {
+      if (victim != null) {
+        drop(victim);
+      }
+    }
+  }
+
+  private @Nullable WaitingTask claimIfOverBound(WaitingTask oldest) {
+    try {
+      for (WaitingTask victim = oldest;
+          victim != null && dispatcher.isOverBound();
+          victim = finder.find()) {
+        if (victim.claim()) {
+          return victim;
+        }
+      }
+    } catch (OutOfMemoryError heapFull) {
+      // The new task is in. To hold one too many is better than to seem to refuse it.
+    }
+    return null;
+  }
+
+  private void drop(WaitingTask victim) {
+    try {
+      victim.finishRemoval(dispatcher);
+    } finally {
+      dispatcher.drop(victim.task());
+    }
+  }
+}

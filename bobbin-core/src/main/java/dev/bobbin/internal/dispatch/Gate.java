@@ -1,0 +1,107 @@
+package dev.bobbin.internal.dispatch;
+
+import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Holds tasks that are accepted and not ready to run. They count against the pool's bound, and need
+ * no thread. The queue view, eviction, shutdown and statistics know gates by this contract alone.
+ *
+ * <p>The protected methods keep the pool's counts and the task's location right. Call each under
+ * the lock that guards the task's place in the gate.
+ *
+ * @param <T> the kind of task that it takes
+ */
+public abstract class Gate<T extends NumberedTask<?>> {
+  protected final OwnQueueDispatcher dispatcher;
+  private final TaskCount count;
+
+  protected Gate(OwnQueueDispatcher dispatcher) {
+    this.dispatcher = dispatcher;
+    this.count = dispatcher.taskCount();
+  }
+
+  // The contract
+
+  /** Takes a task. Returns what {@link OwnQueueDispatcher#enter} does. */
+  public abstract long take(T task, long bound);
+
+  /**
+   * Sends onward the task that is ready now that the wait of {@code task}, or its run, is over. See
+   * {@link NumberedTask#leave(Turn)} for the turn and the result.
+   */
+  public abstract @Nullable NumberedTask<?> release(T task, @Nullable Turn turn);
+
+  /** Removes a task, which the caller then owns. Returns false if it does not wait here. */
+  protected abstract boolean claim(NumberedTask<?> task);
+
+  /** Adds the tasks that wait here, in any order. */
+  protected abstract void listInto(List<NumberedTask<?>> sink);
+
+  /**
+   * Returns the oldest task that waits here and is wanted. It may return null if that task's number
+   * is not below the limit. A gate may keep state for each test, so callers use few.
+   */
+  protected abstract @Nullable NumberedTask<?> oldest(long limit, Predicate<Runnable> wanted);
+
+  // The moves
+
+  protected final boolean holds(NumberedTask<?> task) {
+    return task.location == this;
+  }
+
+  /** Gives a new task a place in the pool, and holds it. See {@link #take} for the result. */
+  protected final long admit(NumberedTask<?> task, long bound) {
+    long accepted = dispatcher.reserve(bound);
+    if (accepted < 0) {
+      return accepted;
+    }
+    task.number = accepted - 1;
+    hold(task);
+    return OwnQueueDispatcher.NOT_READY;
+  }
+
+  /** Holds a task that keeps its place and its number for another attempt. */
+  protected final void readmit(NumberedTask<?> task) {
+    count.readmitted();
+    hold(task);
+  }
+
+  private void hold(NumberedTask<?> task) {
+    restartWait(task);
+    task.location = this;
+    count.gated();
+  }
+
+  /** Has monitors count the task's wait from now. */
+  protected final void restartWait(NumberedTask<?> task) {
+    task.waitingSince = dispatcher.readyQueue().timeIfWanted();
+  }
+
+  /** Returns false, and goes on holding the task, if the pool has been stopped. */
+  protected final boolean moveToReadyQueue(NumberedTask<?> task, @Nullable Turn turn) {
+    if (turn != null) {
+      turn.noteRelease();
+    }
+    return dispatcher.readyQueue().addReleased(task);
+  }
+
+  /** Gives a task to the calling worker, and counts the one that it has just run as completed. */
+  protected final void handOver(NumberedTask<?> task) {
+    task.own();
+    count.handedOver();
+  }
+
+  /** Takes a task out of the pool, and makes the caller its owner. */
+  protected final void takeOut(NumberedTask<?> task) {
+    task.own();
+    count.released();
+    count.removed();
+  }
+
+  /** Makes the caller the owner of a task that is not in the pool. */
+  protected static void own(NumberedTask<?> task) {
+    task.own();
+  }
+}

@@ -1,0 +1,294 @@
+package dev.bobbin.internal.dispatch;
+
+import dev.bobbin.internal.queue.Chunk;
+import dev.bobbin.internal.queue.TaskQueue;
+import dev.bobbin.internal.support.Deadline;
+import dev.bobbin.internal.support.Spinner;
+import dev.bobbin.internal.support.StripedCounter;
+import dev.bobbin.internal.threads.PoolThread;
+import dev.bobbin.internal.workers.TaskSource;
+import dev.bobbin.internal.workers.WorkerSet;
+import java.util.Objects;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How one worker finds its next task in Bobbin's queue.
+ *
+ * <pre>
+ *   busy --queue empty, or keeps losing the head--&gt; searching --nothing to do--&gt; asleep
+ *    ^'--------------------takes a task----------------' ^'--------woken----------' |
+ *    '------------------------timed out, and may not retire-------------------------'
+ * </pre>
+ */
+final class OwnQueueSource implements TaskSource {
+  /** Lost races after which a worker asks whether it is in the way ({@code flood}). */
+  private static final int LOSSES_BEFORE_SEARCHING = 4;
+
+  /**
+   * A caller who waits for each result can be there once or twice by chance ({@code round-trip}).
+   */
+  private static final int LONG_STREAK = 4;
+
+  /** Wakes that a worker does before its own task: some 200 µs ({@code ramp-up}). */
+  private static final int MOST_WAKES = 64;
+
+  /** Keeps a worker that may not retire, for tasks that may not start, from asking without end. */
+  private static final long NEEDED_LATER_NANOS = 1_000_000_000;
+
+  private final OwnQueueDispatcher dispatcher;
+  private final WorkerSet workers;
+  private final ThroughputGauge gauge;
+  private final Spinner spinner;
+  private final ReadyQueue ready;
+  private final ReadyQueueReader reader;
+  private final Turn turn;
+  private final IdleWorkers idle;
+  private final WaitQueue blockedSubmitters;
+  private final StripedCounter.Writer completions;
+  private final IdleWorkers.Sleeper sleeper = new IdleWorkers.Sleeper();
+
+  private long leastIdleNanos;
+  private int losses;
+  private boolean mayLeave;
+
+  /** The tasks that it has found waiting since it last found none, up to a long streak. */
+  private int streak;
+
+  OwnQueueSource(OwnQueueDispatcher dispatcher, ThroughputGauge gauge, Spinner spinner) {
+    this.dispatcher = dispatcher;
+    this.gauge = gauge;
+    this.spinner = spinner;
+    this.workers = dispatcher.workers;
+    this.ready = dispatcher.readyQueue();
+    this.reader = new ReadyQueueReader(ready);
+    this.turn = new Turn(workers, ready, reader);
+    this.idle = dispatcher.idleWorkers();
+    this.blockedSubmitters = dispatcher.blockedSubmitters;
+    this.completions = dispatcher.taskCount().newCompletionCounter();
+  }
+
+  @Override
+  public @Nullable Runnable next() {
+    while (!mustLeave()) {
+      Runnable task = poll();
+      if (task == null && streak > 0) {
+        boolean hadLongStreak = streak == LONG_STREAK;
+        streak = 0;
+        task = hadLongStreak && !isAwaited() && spinner.letProducerAhead() ? poll() : null;
+      }
+      if (isTask(task)) {
+        // Not written for every task, as submitters read the objects around this one.
+        if (streak < LONG_STREAK) {
+          streak++;
+        }
+        announceRoom();
+        return took(Objects.requireNonNull(task));
+      }
+      task = search(/* justEmpty= */ task == null);
+      if (task != null) {
+        return took(task);
+      }
+    }
+    completions.returnCell();
+    announceRoom();
+    dispatcher.quiescence().check();
+    if (reader.hasWork()) {
+      // All at once at the end, or the threads would leave one after another.
+      idle.wakeUnlessSearching(isOver() ? MOST_WAKES : 1);
+    }
+    return null;
+  }
+
+  /** Does what a task with options, or one that the last task released, needs after a take. */
+  private Runnable took(Runnable task) {
+    if (ready.hasOptions()) {
+      if (dispatcher.asOwn(task) instanceof NumberedTask<?> own && own.location instanceof Chunk) {
+        own.waitingSince = reader.stamp(own.priority());
+        own.own();
+      }
+      turn.begin();
+      // A searcher may have looked at the heap before the release, and at the slots after the take.
+      if (turn.takeRelease() && reader.hasWork()) {
+        idle.wakeUnlessSearching(1);
+      }
+    }
+    return task;
+  }
+
+  /** Returns the task if it has options and this worker owns it. */
+  private @Nullable NumberedTask<?> asOwned(Runnable task) {
+    return ready.hasOptions()
+            && task instanceof NumberedTask<?> own
+            && own.location == Thread.currentThread()
+        ? own
+        : null;
+  }
+
+  @Override
+  public long queuedAt(Runnable task) {
+    NumberedTask<?> owned = asOwned(task);
+    return owned == null ? reader.stamp(ReadyQueue.NORMAL) : owned.queuedAt();
+  }
+
+  @Override
+  public @Nullable Runnable taskEnded(Runnable task) {
+    NumberedTask<?> owned = asOwned(task);
+    Runnable next = null;
+    try {
+      next = owned == null ? null : owned.leave(turn);
+      return next;
+    } finally {
+      if (next == null) {
+        completions.increment();
+      } else {
+        // The handover has counted the completion, by an atomic write.
+        announceRoom();
+      }
+    }
+  }
+
+  @Override
+  public void wake() {
+    LockSupport.unpark(sleeper.thread);
+  }
+
+  /**
+   * Pairs with WaitQueue.awaitAsFirst(). The count in {@link #taskEnded} has no fence of its own,
+   * so this must follow the worker's next atomic write, or each side could miss the other's. That
+   * such a write keeps an earlier store ahead of a later volatile read is true of HotSpot, and more
+   * than the memory model requires.
+   */
+  private void announceRoom() {
+    blockedSubmitters.signal();
+  }
+
+  /** Whether somebody waits for room or for an idle pool, and so for this worker's search. */
+  private boolean isAwaited() {
+    return blockedSubmitters.size() > 0 || dispatcher.quiescence().isAwaited();
+  }
+
+  private boolean mustLeave() {
+    if (!mayLeave && workers.isOverLimit()) {
+      mayLeave = workers.tryRetire(0);
+    }
+    return mayLeave || workers.isStopping();
+  }
+
+  /** Returns what {@link TaskQueue#poll} does, but gives up only after several lost races. */
+  private @Nullable Runnable poll() {
+    Runnable task;
+    while ((task = reader.poll()) == TaskQueue.LOST_RACE) {
+      if (++losses == LOSSES_BEFORE_SEARCHING) {
+        losses = 0;
+        break;
+      }
+    }
+    return task;
+  }
+
+  private static boolean isTask(@Nullable Runnable polled) {
+    return polled != null && polled != TaskQueue.LOST_RACE;
+  }
+
+  /** Counts as idle until it returns: with a task, or with null to be asked again. */
+  private @Nullable Runnable search(boolean justEmpty) {
+    idle.beginSearch();
+    announceRoom();
+    try {
+      dispatcher.quiescence().check();
+    } catch (OutOfMemoryError heapFull) {
+      passSearchOn();
+      throw heapFull;
+    }
+    long pauses = 0;
+    // Each look costs cache misses in a pool that is mostly idle, and sleep() takes another.
+    for (boolean look = !justEmpty; !isOver(); look = true) {
+      if (busyWorkers() > 0 && gauge.isFast()) {
+        // One searcher is enough to notice when the others block.
+        if (!idle.hasSeveralSearchers()) {
+          gauge.pause(pauses++);
+          continue;
+        }
+      } else {
+        Runnable task = look ? poll() : null;
+        if (isTask(task)) {
+          passSearchOn();
+          return task;
+        }
+        if (task != null || spinner.spinUntil(ReadyQueueReader::hasWork, reader)) {
+          continue;
+        }
+      }
+      if (!sleep()) {
+        return null;
+      }
+      pauses = 0;
+    }
+    mayLeave = true;
+    idle.endSearch();
+    return null;
+  }
+
+  private boolean isOver() {
+    return workers.isShutdown() && (workers.isStopping() || ready.isExhausted());
+  }
+
+  private int busyWorkers() {
+    return workers.size() - idle.count();
+  }
+
+  /** Must come before the task, which may block for ever. */
+  private void passSearchOn() {
+    // Pairs with OwnQueueDispatcher.dispatch(): a submitter that saw this worker searching
+    // woke nobody, so the queue is read after the search has ended.
+    if (idle.endSearch() && reader.hasWork()) {
+      // If the busy workers complete next to nothing, tasks block: wake one for each at once.
+      int busy = busyWorkers();
+      long backlog = busy > 1 && gauge.wasStalled() ? dispatcher.taskCount().runnable() - busy : 1;
+      idle.wakeUnlessSearching((int) Math.max(1, Math.min(backlog, MOST_WAKES)));
+    }
+  }
+
+  /** Returns true once woken to search, or false after timing out. */
+  private boolean sleep() {
+    if (sleeper.thread == null) {
+      sleeper.thread = Thread.currentThread();
+    }
+    completions.returnCell();
+    // Pairs with OwnQueueDispatcher.dispatch(), as in passSearchOn(). The sleeper woken here
+    // is usually this one, being on top.
+    if (idle.startSleeping(sleeper) && reader.hasWork()) {
+      idle.wakeUnlessSearching(1);
+    }
+    PoolThread.releaseLoader();
+    try {
+      return parkUntilWoken();
+    } finally {
+      PoolThread.reclaimLoader();
+    }
+  }
+
+  private boolean parkUntilWoken() {
+    long start = System.nanoTime();
+    long slept = 0;
+    while (sleeper.isAsleep()) {
+      long allowed = Math.max(workers.idleNanosAllowed(), leastIdleNanos);
+      if (slept >= allowed && idle.stopSleeping(sleeper)) {
+        mayLeave = workers.tryRetire(slept);
+        leastIdleNanos = ready.isPaused() || dispatcher.countInGates() > 0 ? NEEDED_LATER_NANOS : 0;
+        return false;
+      }
+      // A stray interrupt would turn every park into a spin. Shutdown has its own wake.
+      Thread.interrupted();
+      if (allowed == Deadline.FOREVER) {
+        LockSupport.park(this);
+      } else {
+        LockSupport.parkNanos(this, allowed - slept);
+      }
+      slept = System.nanoTime() - start;
+    }
+    spinner.parkedFor(slept);
+    return true;
+  }
+}

@@ -1,0 +1,281 @@
+package dev.bobbin.internal.dispatch;
+
+import dev.bobbin.internal.queue.Chunk;
+import dev.bobbin.internal.queue.TaskQueue;
+import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The tasks that are ready to run. Each priority has a lock-free queue of new tasks, and a heap of
+ * those that a {@link Gate} has released, which are taken by their number.
+ *
+ * <p>Every task that is accepted fills one slot of the normal queue: with itself, or with a
+ * reservation if it is kept elsewhere. So one compare-and-set both checks the bound and gives the
+ * task its number.
+ */
+public final class ReadyQueue {
+  public static final int HIGH = 0;
+  public static final int NORMAL = 1;
+  public static final int LOW = 2;
+  static final int PRIORITIES = 3;
+
+  /** A quarter of this slows {@code futures} by a sixth; four times this gains nothing. */
+  private static final int CHUNK_SLOTS = 512;
+
+  private final TaskQueue normal = new TaskQueue(CHUNK_SLOTS);
+  private final TaskCount count = new TaskCount(this, normal);
+
+  /** Racing writers only make a sweep come a little early or late. */
+  private volatile long removalsAtNextSweep;
+
+  // Written under this object's monitor.
+  private volatile Level[] levels = {new Level(NORMAL, normal)};
+  private volatile boolean hasOptions;
+  private volatile boolean paused;
+  private volatile boolean closed;
+  private volatile long stampingSince;
+  private volatile long takenFromHeaps;
+
+  /** The ready tasks of one priority. */
+  static final class Level {
+    final int priority;
+    final TaskQueue queue;
+    private final TaskHeap released = new TaskHeap();
+    private volatile long oldestReleased = NumberedTask.NONE;
+
+    private Level(int priority, TaskQueue queue) {
+      this.priority = priority;
+      this.queue = queue;
+    }
+
+    /** Returns the number of the oldest task in the heap, or {@link NumberedTask#NONE}. */
+    long oldestReleased() {
+      return oldestReleased;
+    }
+
+    private void heapChanged() {
+      NumberedTask<?> oldest = released.oldest();
+      oldestReleased = oldest == null ? NumberedTask.NONE : oldest.number;
+    }
+  }
+
+  TaskQueue normal() {
+    return normal;
+  }
+
+  TaskCount count() {
+    return count;
+  }
+
+  /** Returns the normal level alone, until priorities are used. Then all three, highest first. */
+  Level[] levels() {
+    return levels;
+  }
+
+  Level level(int priority) {
+    Level[] all = levels;
+    return all[all.length == 1 ? 0 : priority];
+  }
+
+  /** Whether a {@link NumberedTask} has ever been made for it. */
+  boolean hasOptions() {
+    return hasOptions;
+  }
+
+  /** Must come before a {@link NumberedTask} of this priority is offered. */
+  void enable(int priority) {
+    if (!hasOptions || (priority != NORMAL && levels.length == 1)) {
+      addLevels(priority);
+    }
+  }
+
+  private synchronized void addLevels(int priority) {
+    hasOptions = true;
+    if (priority != NORMAL && levels.length == 1) {
+      levels = new Level[] {newLevel(HIGH), levels[0], newLevel(LOW)};
+    }
+  }
+
+  private Level newLevel(int priority) {
+    TaskQueue queue = new TaskQueue(CHUNK_SLOTS);
+    queue.stampWith(stampingSince == 0 ? null : System::nanoTime);
+    queue.setPaused(paused);
+    if (closed) {
+      queue.close();
+    }
+    return new Level(priority, queue);
+  }
+
+  // New tasks
+
+  /** Like {@link TaskQueue#offer}. The second argument is the task again, if it is the pool's. */
+  long offer(Runnable task, @Nullable PoolTask<?> own, long limit) {
+    if (own == null || own.priority() == NORMAL) {
+      return normal.offer(task, limit, own);
+    }
+    long position = normal.reserve(limit);
+    if (position < 0) {
+      return position;
+    }
+    long inLevel = TaskQueue.FULL;
+    try {
+      ((NumberedTask<?>) own).number = position;
+      inLevel = level(own.priority()).queue.offer(task, Long.MAX_VALUE, own);
+    } finally {
+      if (inLevel < 0) {
+        count.removed();
+        count.notAccepted();
+      }
+    }
+    return inLevel < 0 ? TaskQueue.CLOSED : position;
+  }
+
+  boolean remove(int priority, Chunk chunk, int slot, Runnable task) {
+    return level(priority).queue.remove(chunk, slot, task);
+  }
+
+  // Released tasks
+
+  /** Returns false if it is closed. */
+  synchronized boolean addReleased(NumberedTask<?> task) {
+    if (!closed) {
+      count.released();
+      Level level = level(task.priority());
+      level.released.add(task);
+      task.location = this;
+      level.heapChanged();
+    }
+    return !closed;
+  }
+
+  /** Takes a task for the calling worker, if it is still the oldest and there is no pause. */
+  synchronized @Nullable NumberedTask<?> pollReleased(Level level, long number) {
+    NumberedTask<?> oldest = level.released.oldest();
+    if (paused || oldest == null || oldest.number != number) {
+      return null;
+    }
+    takeFromHeap(oldest);
+    takenFromHeaps = takenFromHeaps + 1;
+    return oldest;
+  }
+
+  synchronized boolean removeReleased(NumberedTask<?> task) {
+    boolean isHere = task.location == this;
+    if (isHere) {
+      takeFromHeap(task);
+      count.removed();
+    }
+    return isHere;
+  }
+
+  private void takeFromHeap(NumberedTask<?> task) {
+    Level level = level(task.priority());
+    level.released.remove(task);
+    task.own();
+    level.heapChanged();
+  }
+
+  synchronized int countReleased(Level level) {
+    return level.released.size();
+  }
+
+  synchronized @Nullable NumberedTask<?> peekReleased(Level level, Predicate<Runnable> wanted) {
+    return level.released.oldest(wanted);
+  }
+
+  synchronized void listReleased(Level level, List<NumberedTask<?>> sink) {
+    level.released.listInto(sink);
+  }
+
+  // Counts
+
+  /** Returns how many tasks workers have ever taken from here. */
+  long taken() {
+    long taken = takenFromHeaps;
+    for (Level level : levels) {
+      taken += level.queue.taken();
+    }
+    return taken;
+  }
+
+  /** Returns how many tasks were ever removed from a slot. */
+  long removedFromSlots() {
+    long removed = 0;
+    for (Level level : levels) {
+      removed += level.queue.removed();
+    }
+    return removed;
+  }
+
+  /** Unlinks emptied chunks that no worker passes, at a cost that is constant per removal. */
+  void sweepIfDue() {
+    long removed = count.removedSoFar();
+    if (removed >= removalsAtNextSweep) {
+      removalsAtNextSweep = removed + CHUNK_SLOTS + 2 * count.held();
+      for (Level level : levels) {
+        level.queue.sweep();
+      }
+    }
+  }
+
+  // Times of arrival, for monitors
+
+  synchronized void stamp(boolean wanted) {
+    stampingSince = wanted ? System.nanoTime() : 0;
+    for (Level level : levels) {
+      level.queue.stampWith(wanted ? System::nanoTime : null);
+    }
+  }
+
+  long timeIfWanted() {
+    return stampingSince == 0 ? 0 : System.nanoTime();
+  }
+
+  /** A task that came before the first monitor did counts from then. */
+  long waitStart(long noted) {
+    return noted == 0 ? stampingSince : noted;
+  }
+
+  // Pausing and closing
+
+  boolean isPaused() {
+    return paused;
+  }
+
+  synchronized void setPaused(boolean pause) {
+    paused = pause;
+    for (Level level : levels) {
+      level.queue.setPaused(pause);
+    }
+  }
+
+  boolean isClosed() {
+    return closed;
+  }
+
+  synchronized void close() {
+    closed = true;
+    for (Level level : levels) {
+      level.queue.close();
+    }
+  }
+
+  /** Closes it unless a gate may yet release a task. Returns whether it did. */
+  synchronized boolean closeIfPlain() {
+    if (!hasOptions) {
+      close();
+    }
+    return !hasOptions;
+  }
+
+  /** Whether it is closed and empty, which is final. */
+  boolean isExhausted() {
+    for (Level level : levels) {
+      if (!level.queue.isExhausted() || level.oldestReleased != NumberedTask.NONE) {
+        return false;
+      }
+    }
+    return true;
+  }
+}

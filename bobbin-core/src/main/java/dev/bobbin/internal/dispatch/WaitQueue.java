@@ -1,0 +1,84 @@
+package dev.bobbin.internal.dispatch;
+
+import dev.bobbin.internal.support.Deadline;
+import dev.bobbin.internal.support.Spinner;
+import dev.bobbin.internal.support.StackGuard;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Threads that wait for something in the order they came. Only the first of them watches for it.
+ */
+final class WaitQueue {
+  /** What a thread does when it is first. */
+  interface Action {
+    boolean run(Deadline deadline) throws InterruptedException;
+  }
+
+  private final ReentrantLock order = new ReentrantLock(/* fair= */ true);
+  private final Spinner spinner = new Spinner();
+  private final AtomicInteger size = new AtomicInteger();
+  private final AtomicReference<@Nullable Thread> toSignal = new AtomicReference<>();
+
+  int size() {
+    return size.get();
+  }
+
+  /** Waits to be first, then runs the action. Returns false if the time runs out before that. */
+  boolean pass(long nanos, Action action) throws InterruptedException {
+    StackGuard.check();
+    Deadline deadline = Deadline.after(nanos);
+    size.incrementAndGet();
+    try {
+      if (!order.tryLock(nanos, TimeUnit.NANOSECONDS)) {
+        return false;
+      }
+      try {
+        return action.run(deadline);
+      } finally {
+        toSignal.set(null);
+        order.unlock();
+      }
+    } finally {
+      size.decrementAndGet();
+    }
+  }
+
+  /** For the first thread: asks after each signal, and returns false if the time runs out. */
+  boolean awaitAsFirst(Deadline deadline, BooleanSupplier condition) throws InterruptedException {
+    while (true) {
+      toSignal.set(Thread.currentThread());
+      if (condition.getAsBoolean()) {
+        return true;
+      }
+      long left = deadline.nanosLeft();
+      if (left <= 0) {
+        return false;
+      }
+      awaitSignal(left);
+    }
+  }
+
+  private void awaitSignal(long nanos) throws InterruptedException {
+    if (!spinner.spinUntil(watching -> watching.get() == null, toSignal)) {
+      long start = System.nanoTime();
+      LockSupport.parkNanos(this, nanos);
+      spinner.parkedFor(System.nanoTime() - start);
+    }
+    if (Thread.interrupted()) {
+      throw new InterruptedException("Interrupted while waiting for room in the queue");
+    }
+  }
+
+  /** Call this after a change. Pairs with {@link #awaitAsFirst}: one of the two sees the other. */
+  void signal() {
+    if (toSignal.get() != null) {
+      LockSupport.unpark(toSignal.getAndSet(null));
+    }
+  }
+}

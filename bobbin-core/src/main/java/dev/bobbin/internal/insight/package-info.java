@@ -1,5 +1,0 @@
-/** Puts what a pool is doing into words and events. */
-@NullMarked
-package dev.bobbin.internal.insight;
-
-import org.jspecify.annotations.NullMarked;

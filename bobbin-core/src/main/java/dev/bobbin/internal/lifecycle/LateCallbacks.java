@@ -1,0 +1,62 @@
+package dev.bobbin.internal.lifecycle;
+
+import dev.bobbin.internal.futures.FutureScope;
+import dev.bobbin.internal.support.Deadline;
+import dev.bobbin.internal.threads.PoolThreadFactory;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs the callbacks of the tasks that one {@code stop} cancels, in order and on another thread, so
+ * that slow ones cannot keep it past its deadline. That thread is no daemon, so they all run.
+ */
+final class LateCallbacks {
+  private final FutureScope scope;
+  private @Nullable Thread last;
+
+  LateCallbacks(FutureScope scope) {
+    this.scope = scope;
+  }
+
+  /** Runs an action, and returns the callbacks that it would have called. */
+  List<Runnable> collect(Runnable action) {
+    return scope.callbacks.defer(action);
+  }
+
+  /** Has the callbacks run after those of the last call, and after {@code first}. */
+  void start(List<Runnable> callbacks, Runnable first) {
+    if (callbacks.isEmpty()) {
+      return;
+    }
+    Thread earlier = last;
+    Runnable all =
+        () -> {
+          join(earlier, Deadline.after(Deadline.FOREVER));
+          first.run();
+          callbacks.forEach(scope.callbacks::call);
+        };
+    try {
+      Thread thread = new PoolThreadFactory("bobbin-stop-callbacks", false).newThread(all);
+      thread.start();
+      last = thread;
+    } catch (OutOfMemoryError noThread) {
+      all.run();
+    }
+  }
+
+  /** An interrupt ends the wait and stays set. */
+  void await(Deadline deadline) {
+    join(last, deadline);
+  }
+
+  private static void join(@Nullable Thread thread, Deadline deadline) {
+    try {
+      if (thread != null) {
+        TimeUnit.NANOSECONDS.timedJoin(thread, deadline.nanosLeft());
+      }
+    } catch (InterruptedException interrupt) {
+      Thread.currentThread().interrupt();
+    }
+  }
+}

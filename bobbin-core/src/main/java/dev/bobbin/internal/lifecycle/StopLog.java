@@ -1,0 +1,123 @@
+package dev.bobbin.internal.lifecycle;
+
+import dev.bobbin.internal.dispatch.NumberedTask;
+import dev.bobbin.internal.dispatch.PoolTask;
+import dev.bobbin.internal.futures.Futures;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Records what becomes of each task while a pool is being stopped. */
+public final class StopLog {
+  private final LongAdder finished = new LongAdder();
+  private volatile boolean pastDeadline;
+
+  // Guarded by this object's monitor.
+  private final List<Throwable> failed = new ArrayList<>();
+  private final List<Runnable> cancelled = new ArrayList<>();
+  private final List<Runnable> handedBack = new ArrayList<>();
+
+  /** Futures whose end can be reported more than once. */
+  private final Set<Runnable> recorded = Collections.newSetFromMap(new IdentityHashMap<>());
+
+  /** The tasks that were recorded at the deadline, and are not to be when their thread is done. */
+  private final Set<Running> cutShort = new HashSet<>();
+
+  private boolean ranOutOfTime;
+
+  record Running(Thread thread, Runnable task) {}
+
+  /** See {@code StopReport}. */
+  public record Outcome(
+      boolean inTime,
+      long finished,
+      List<Throwable> failed,
+      List<Runnable> cancelled,
+      List<Runnable> handedBack,
+      Map<Thread, List<StackTraceElement>> stuck) {}
+
+  StopLog() {}
+
+  /** Records a task that a worker is done with, or that has been ended from outside. */
+  void ended(Runnable queued, @Nullable Throwable thrown) {
+    if (queued instanceof PoolTask<?> usual && usual.hasSucceeded() && !pastDeadline) {
+      finished.increment();
+      return;
+    }
+    Runnable task = Futures.innermost(queued);
+    boolean toBeRetried = task instanceof NumberedTask<?> future && !future.isDone();
+    Throwable failure = thrown == null ? Futures.failureInside(queued) : thrown;
+    synchronized (this) {
+      if (cutShort.remove(new Running(Thread.currentThread(), queued)) || toBeRetried) {
+        return;
+      }
+      if (isCancelled(queued) || isCancelled(task)) {
+        cancelled(task);
+      } else if (failure == null) {
+        finished.increment();
+      } else if (isFirstReport(task)) {
+        failed.add(failure);
+      }
+    }
+  }
+
+  private static boolean isCancelled(Runnable task) {
+    return task instanceof Future<?> future && future.isCancelled();
+  }
+
+  private boolean isFirstReport(Runnable task) {
+    return !(task instanceof Future) || recorded.add(task);
+  }
+
+  synchronized void cancelled(Runnable task) {
+    if (isFirstReport(task)) {
+      cancelled.add(task);
+    }
+  }
+
+  synchronized void handedBack(Runnable task) {
+    handedBack.add(task);
+  }
+
+  synchronized void ranOutOfTime() {
+    ranOutOfTime = true;
+  }
+
+  /** Records as cancelled, and returns, the tasks that are running and have not ended. */
+  List<Running> cutShort(Supplier<List<Running>> allRunning) {
+    pastDeadline = true;
+    // A worker that has just ended its task needs this monitor to record it.
+    synchronized (this) {
+      List<Running> running = allRunning.get();
+      running.removeIf(
+          each -> Futures.innermost(each.task) instanceof Future<?> own && own.isDone());
+      ranOutOfTime |= !running.isEmpty();
+      running.stream()
+          .filter(cutShort::add)
+          .forEach(each -> cancelled(Futures.innermost(each.task)));
+      return running;
+    }
+  }
+
+  synchronized Outcome outcome(List<Running> stillRunning) {
+    Map<Thread, List<StackTraceElement>> stuck = new HashMap<>();
+    stillRunning.forEach(
+        each -> stuck.computeIfAbsent(each.thread, thread -> List.of(thread.getStackTrace())));
+    return new Outcome(
+        !ranOutOfTime && stuck.isEmpty(),
+        finished.sum(),
+        List.copyOf(failed),
+        List.copyOf(cancelled),
+        List.copyOf(handedBack),
+        Map.copyOf(stuck));
+  }
+}

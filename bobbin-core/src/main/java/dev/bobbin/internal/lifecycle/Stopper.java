@@ -1,0 +1,214 @@
+package dev.bobbin.internal.lifecycle;
+
+import dev.bobbin.internal.dispatch.Dispatcher;
+import dev.bobbin.internal.futures.FutureScope;
+import dev.bobbin.internal.futures.Futures;
+import dev.bobbin.internal.futures.TaskFuture;
+import dev.bobbin.internal.support.Deadline;
+import dev.bobbin.internal.workers.WorkerSet;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Ends one pool within a grace period, or waits for its end. */
+public final class Stopper {
+  /** Ample for a task that heeds its interrupt to return, and short enough to count as prompt. */
+  private static final long AFTER_GRACE_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
+
+  /** How often a task that is stopping its own pool looks whether the others are done. */
+  private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
+
+  private final Dispatcher dispatcher;
+  private final WorkerSet workers;
+  private final FutureScope scope;
+
+  /** Callers that overlap share one. Written under this object's monitor. */
+  private volatile @Nullable StopLog log;
+
+  private int callers;
+
+  public Stopper(Dispatcher dispatcher, FutureScope scope) {
+    this.dispatcher = dispatcher;
+    this.workers = dispatcher.workers();
+    this.scope = scope;
+  }
+
+  /** See {@link TaskEndListener}. */
+  public void taskEnded(Runnable task, @Nullable Throwable failure) {
+    StopLog current = log;
+    if (current != null) {
+      current.ended(task, failure);
+    }
+  }
+
+  /** Waits until the pool ends. An interrupt drops the queue, as nobody could be handed it. */
+  public void awaitForClose(ExecutorService pool) {
+    boolean interrupted = false;
+    while (!pool.isTerminated()) {
+      try {
+        pool.awaitTermination(Deadline.FOREVER, TimeUnit.NANOSECONDS);
+      } catch (InterruptedException interrupt) {
+        interrupted = true;
+        List<Runnable> tasks = pool.shutdownNow();
+        tasks.forEach(dispatcher::dropQuietly);
+        if (!tasks.isEmpty()) {
+          long stages = tasks.stream().filter(task -> !Futures.isDroppable(task)).count();
+          String what = "dropped " + tasks.size() + " tasks: close() was interrupted";
+          dispatcher.reporter().alert(what + strandedStages(stages), null);
+        }
+      }
+    }
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  /** Returns a sentence about the stages that nobody is handed, to append to another. */
+  public static String strandedStages(long stages) {
+    return stages == 0
+        ? ""
+        : ". It leaves %s CompletableFuture stages unrun, which will never complete"
+            .formatted(stages);
+  }
+
+  /**
+   * Stops the pool.
+   *
+   * @param refuseNewTasks does that, and returns the timers that it cancels
+   * @param finishQueue whether queued tasks may run in the grace period
+   */
+  public StopLog.Outcome stop(
+      ExecutorService pool,
+      Supplier<List<Runnable>> refuseNewTasks,
+      Deadline deadline,
+      boolean finishQueue) {
+    StopLog current = openLog();
+    try {
+      if (!finishQueue) {
+        dispatcher.pauseForDrain();
+      } else if (!workers.isShutdown()) {
+        workers.takeFollowUps(true);
+      }
+      refuseNewTasks.get().forEach(timer -> current.ended(timer, null));
+      LateCallbacks callbacks = new LateCallbacks(scope);
+      if (!finishQueue) {
+        callbacks.start(callbacks.collect(() -> drop(dispatcher.takeBacklog(), current)), () -> {});
+      }
+      pool.shutdown();
+      boolean inTime = awaitOtherTasks(deadline);
+      Deadline last =
+          Deadline.after(
+              Math.max(0, Math.min(deadline.nanosLeft(), Long.MAX_VALUE / 2)) + AFTER_GRACE_NANOS);
+      boolean interrupted = Thread.interrupted();
+      if (!inTime) {
+        last = Deadline.after(AFTER_GRACE_NANOS);
+        cutShort(pool, current, callbacks);
+        awaitOtherTasks(last);
+      }
+      callbacks.await(last);
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
+      return current.outcome(running());
+    } finally {
+      closeLog();
+    }
+  }
+
+  private synchronized StopLog openLog() {
+    StopLog current = log == null ? new StopLog() : log;
+    log = current;
+    callers++;
+    return current;
+  }
+
+  private synchronized void closeLog() {
+    if (--callers == 0) {
+      log = null;
+    }
+  }
+
+  /** Ends every future at once, and leaves their callbacks to another thread. */
+  private void cutShort(ExecutorService pool, StopLog current, LateCallbacks callbacks) {
+    // The queue first, or each interrupt would free a thread for a task about to be cancelled.
+    List<Runnable> ofQueued = callbacks.collect(() -> dropLate(dispatcher.takeBacklog(), current));
+    List<Runnable> inOrder = callbacks.collect(() -> cancelRunning(current));
+    inOrder.addAll(ofQueued);
+    inOrder.addAll(callbacks.collect(() -> dropLate(pool.shutdownNow(), current)));
+    if (workers.currentWorker() != null) {
+      // That interrupted the caller too, who may have more pools to stop.
+      Thread.interrupted();
+    }
+    // A worker may still be in the callbacks of a key's earlier task.
+    callbacks.start(inOrder, () -> awaitOtherTasks(Deadline.after(AFTER_GRACE_NANOS / 2)));
+  }
+
+  private void dropLate(List<Runnable> unstarted, StopLog current) {
+    if (!unstarted.isEmpty()) {
+      current.ranOutOfTime();
+    }
+    drop(unstarted, current);
+  }
+
+  private void drop(List<Runnable> unstarted, StopLog current) {
+    for (Runnable task : unstarted) {
+      if (Futures.isDroppable(task)) {
+        current.cancelled(Futures.innermost(task));
+        dispatcher.drop(task);
+      } else {
+        current.handedBack(task);
+      }
+    }
+  }
+
+  private void cancelRunning(StopLog current) {
+    // Not the timer that carries an executed task: cancelled, it would keep a failure to itself.
+    for (StopLog.Running each : current.cutShort(this::running)) {
+      Runnable task = Futures.innermost(each.task());
+      if (task instanceof TaskFuture<?> own) {
+        own.cancel(false);
+      } else {
+        Futures.drop(task, dispatcher.reporter());
+      }
+    }
+  }
+
+  /** Leaves out the caller's own task, if it is one of the pool's. */
+  private List<StopLog.Running> running() {
+    List<StopLog.Running> running = new ArrayList<>();
+    workers
+        .byThread()
+        .forEach(
+            (thread, worker) ->
+                Stream.concat(
+                        Stream.ofNullable(worker.currentTask()),
+                        scope.nestedRuns.tasksOf(thread).stream())
+                    .forEach(task -> running.add(new StopLog.Running(thread, task))));
+    running.removeIf(each -> each.thread().equals(Thread.currentThread()));
+    return running;
+  }
+
+  /** Returns whether every task but the caller's has ended. An interrupt ends the wait. */
+  private boolean awaitOtherTasks(Deadline deadline) {
+    try {
+      if (workers.currentWorker() == null) {
+        return workers.awaitTermination(deadline.nanosLeft(), TimeUnit.NANOSECONDS);
+      }
+      while (!callerIsTheLast() && workers.limits().ceiling() > 1 && deadline.nanosLeft() > 0) {
+        TimeUnit.NANOSECONDS.sleep(POLL_NANOS);
+      }
+      return callerIsTheLast();
+    } catch (InterruptedException interrupt) {
+      Thread.currentThread().interrupt();
+      return false;
+    }
+  }
+
+  private boolean callerIsTheLast() {
+    return dispatcher.queue().isEmpty() && dispatcher.activeCount() <= 1;
+  }
+}

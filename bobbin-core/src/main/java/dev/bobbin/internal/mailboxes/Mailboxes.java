@@ -1,0 +1,305 @@
+package dev.bobbin.internal.mailboxes;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.bobbin.internal.dispatch.Gate;
+import dev.bobbin.internal.dispatch.NumberedTask;
+import dev.bobbin.internal.dispatch.OwnQueueDispatcher;
+import dev.bobbin.internal.dispatch.TaskList;
+import dev.bobbin.internal.dispatch.Turn;
+import dev.bobbin.internal.queue.TaskQueue;
+import dev.bobbin.internal.support.Deadline;
+import dev.bobbin.internal.support.StackGuard;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The gate of keys. The first task of a key goes to the ready queue and holds the key. Later ones
+ * wait in the key's {@link Mailbox}, until the owner of the holder passes the key on.
+ *
+ * <p>Keys are spread over {@link MailboxTable}s, each under its own monitor. No user code runs
+ * under one, but for a key's {@code equals} and {@code toString}.
+ */
+@SuppressWarnings("ReferenceEquality")
+public final class Mailboxes extends Gate<KeyedTask<?>> {
+  private final MailboxTable[] tables = new MailboxTable[KeyHash.STRIPES];
+  private final Map<Predicate<Runnable>, OldestWaiting> searches = new ConcurrentHashMap<>();
+
+  Mailboxes(OwnQueueDispatcher dispatcher) {
+    super(dispatcher);
+    Arrays.setAll(tables, unused -> new MailboxTable());
+  }
+
+  // The gate's contract
+
+  @Override
+  public long take(KeyedTask<?> task, long bound) {
+    // Once the task has its place, it must get into its mailbox.
+    StackGuard.checkForAFewCalls();
+    Object key = requireNonNull(task.key);
+    int hash = KeyHash.of(key);
+    MailboxTable table = tableOf(hash);
+    synchronized (table) {
+      if (!task.isOutside() || task.isDone()) {
+        return OwnQueueDispatcher.NOT_READY;
+      }
+      Mailbox mailbox = open(table.findOrAdd(key, hash), task);
+      task.mailbox = mailbox;
+      long accepted = TaskQueue.FULL;
+      try {
+        accepted = mailbox.holder == null ? task.enterReadyQueue(bound) : admit(task, bound);
+      } finally {
+        if (accepted < 0) {
+          task.mailbox = null;
+          table.forgetIfIdle(mailbox);
+        }
+      }
+      if (accepted > 0) {
+        mailbox.holder = task;
+      } else if (accepted == OwnQueueDispatcher.NOT_READY) {
+        mailbox.add(task);
+      }
+      return accepted;
+    }
+  }
+
+  /** Takes a task that its owner has done with out of its mailbox, and passes the key on. */
+  @Override
+  public @Nullable NumberedTask<?> release(KeyedTask<?> task, @Nullable Turn turn) {
+    Mailbox mailbox = requireNonNull(task.mailbox);
+    MailboxTable table = tableOf(mailbox.hash);
+    boolean madeReady;
+    synchronized (table) {
+      KeyedTask<?> next = null;
+      if (mailbox.holder == task) {
+        next = mailbox.passKeyOn();
+      } else {
+        mailbox.remove(task);
+      }
+      task.leaveMailbox();
+      table.taskLeft(mailbox);
+      // One that has been claimed meanwhile is for its owner to release.
+      if (next == null || !holds(next)) {
+        return null;
+      }
+      if (turn != null && turn.allows(next)) {
+        handOver(next);
+        return next;
+      }
+      madeReady = moveToReadyQueue(next, turn);
+    }
+    if (madeReady && turn == null) {
+      dispatcher.wakeForAccepted();
+      dispatcher.startThreadsForAccepted();
+    }
+    return null;
+  }
+
+  /** It stays in its mailbox until it is released, so that no later task can start before that. */
+  @Override
+  protected boolean claim(NumberedTask<?> task) {
+    synchronized (tableOf((KeyedTask<?>) task)) {
+      boolean waits = holds(task);
+      if (waits) {
+        takeOut(task);
+      }
+      return waits;
+    }
+  }
+
+  @Override
+  protected void listInto(List<NumberedTask<?>> sink) {
+    Consumer<NumberedTask<?>> addIfWaiting =
+        task -> {
+          if (holds(task)) {
+            sink.add(task);
+          }
+        };
+    for (MailboxTable table : tables) {
+      synchronized (table) {
+        table.forEach(mailbox -> mailbox.forEachTask(addIfWaiting));
+      }
+    }
+  }
+
+  @Override
+  protected @Nullable NumberedTask<?> oldest(long limit, Predicate<Runnable> wanted) {
+    return searches
+        .computeIfAbsent(wanted, unused -> new OldestWaiting())
+        .find(
+            limit,
+            dispatcher.nextNumber(),
+            this::listInto,
+            task -> isWaiting(task) && wanted.test(task));
+  }
+
+  private boolean isWaiting(NumberedTask<?> task) {
+    synchronized (tableOf((KeyedTask<?>) task)) {
+      return holds(task);
+    }
+  }
+
+  // One task
+
+  /**
+   * Gives a task that is outside the pool its key, for the caller to run it.
+   *
+   * @return false if it is in the pool, and holds its key already
+   * @throws RejectedExecutionException if the key has earlier tasks, or is halted
+   */
+  boolean acquireFromOutside(KeyedTask<?> task) {
+    StackGuard.checkForAFewCalls();
+    MailboxTable table = tableOf(task);
+    synchronized (table) {
+      Mailbox mailbox = task.mailbox == null ? open(mailboxOf(task, table), task) : task.mailbox;
+      if (mailbox.holder != null && mailbox.holder != task) {
+        throw task.refusal("has earlier tasks, so its caller may not run it. Raise queueCapacity.");
+      }
+      boolean wasFree = mailbox.holder == null;
+      if (wasFree) {
+        mailbox.holder = task;
+        task.mailbox = mailbox;
+        own(task);
+      }
+      return wasFree;
+    }
+  }
+
+  NumberedTask<?> holderBefore(KeyedTask<?> task) {
+    synchronized (tableOf(task)) {
+      Mailbox mailbox = task.mailbox;
+      return mailbox == null || mailbox.holder == null ? task : mailbox.holder;
+    }
+  }
+
+  /** Has the task's key refuse new tasks, and cancels those behind it. */
+  void halt(KeyedTask<?> task) {
+    TaskList cancelled = new TaskList();
+    MailboxTable table = tableOf(task);
+    synchronized (table) {
+      // Not for shutdownNow, which hands the whole mailbox back.
+      if (!task.mayHalt || dispatcher.isClosed()) {
+        return;
+      }
+      Mailbox mailbox = mailboxOf(task, table);
+      mailbox.halted = true;
+      task.mayHalt = false;
+      dispatcher.quiescence().beginEnding();
+      // All in this one step, as the key may be passed on at any moment.
+      boolean isHolder = mailbox.holder == task;
+      mailbox.forEach(
+          later -> {
+            if (holds(later) && (isHolder || later.number() > task.number())) {
+              takeOut(later);
+              mailbox.remove(later);
+              ((KeyedTask<?>) later).mayHalt = false;
+              cancelled.add(later);
+            }
+          });
+      table.taskLeft(mailbox);
+    }
+    cancelAll(cancelled);
+  }
+
+  private void cancelAll(TaskList claimed) {
+    try {
+      for (NumberedTask<?> task; (task = claimed.first()) != null; ) {
+        claimed.remove(task);
+        synchronized (tableOf((KeyedTask<?>) task)) {
+          ((KeyedTask<?>) task).leaveMailbox();
+        }
+        task.cancel(false);
+      }
+    } finally {
+      dispatcher.quiescence().finishEnding();
+      dispatcher.taskRemoved();
+    }
+  }
+
+  // One key
+
+  /** Counts the key's tasks that have not ended. */
+  public int count(Object key) {
+    return with(key, (table, mailbox) -> mailbox.count(), 0);
+  }
+
+  /** Returns false if the time ran out first. */
+  public boolean awaitFewerThan(Object key, int tasks, long nanos) throws InterruptedException {
+    return tableOf(KeyHash.of(key)).awaitUntil(() -> count(key) < tasks, Deadline.after(nanos));
+  }
+
+  /** Cancels the key's tasks, and interrupts the one that runs. Returns how many there were. */
+  public int cancel(Object key) {
+    Deque<NumberedTask<?>> lastFirst = new ArrayDeque<>();
+    with(
+        key,
+        (table, mailbox) -> {
+          mailbox.forEachTask(lastFirst::push);
+          return true;
+        },
+        false);
+    // In the other order, each cancel would let the next task start.
+    return (int) lastFirst.stream().filter(task -> task.cancel(true)).count();
+  }
+
+  public boolean isHalted(Object key) {
+    return with(key, (table, mailbox) -> mailbox.halted, false);
+  }
+
+  public void resume(Object key) {
+    with(
+        key,
+        (table, mailbox) -> {
+          mailbox.halted = false;
+          table.forgetIfIdle(mailbox);
+          return true;
+        },
+        false);
+  }
+
+  /** Applies an action to a key's mailbox, under its lock. */
+  private <R> R with(Object key, BiFunction<MailboxTable, Mailbox, R> action, R ifNone) {
+    int hash = KeyHash.of(key);
+    MailboxTable table = tableOf(hash);
+    synchronized (table) {
+      Mailbox mailbox = table.find(key, hash);
+      return mailbox == null ? ifNone : action.apply(table, mailbox);
+    }
+  }
+
+  private static Mailbox open(Mailbox mailbox, KeyedTask<?> task) {
+    if (mailbox.halted) {
+      throw task.refusal(
+          "is halted, as one of its tasks did not succeed. Resume the key to go on.");
+    }
+    return mailbox;
+  }
+
+  private static Mailbox mailboxOf(KeyedTask<?> task, MailboxTable table) {
+    return task.mailbox == null
+        ? table.findOrAdd(requireNonNull(task.key), hashOf(task))
+        : task.mailbox;
+  }
+
+  /** Needs no lock. The mailbox has the hash that the key had, even if that has changed since. */
+  private static int hashOf(KeyedTask<?> task) {
+    Mailbox mailbox = task.mailbox;
+    return mailbox == null ? KeyHash.of(requireNonNull(task.key)) : mailbox.hash;
+  }
+
+  private MailboxTable tableOf(KeyedTask<?> task) {
+    return tableOf(hashOf(task));
+  }
+
+  private MailboxTable tableOf(int hash) {
+    return tables[KeyHash.stripe(hash)];
+  }
+}

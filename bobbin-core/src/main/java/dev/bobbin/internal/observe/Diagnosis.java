@@ -1,0 +1,149 @@
+package dev.bobbin.internal.observe;
+
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
+
+import dev.bobbin.internal.dispatch.Dispatcher;
+import dev.bobbin.internal.workers.RunState;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/** Says in one sentence what a pool is doing. */
+public final class Diagnosis {
+  /** Each stack pauses its thread, so a large pool is judged by this many. */
+  private static final int MOST_STACKS = 64;
+
+  /** Frames that say how a task waits or came to run, and not what it is doing. */
+  private static final Pattern PLUMBING =
+      Pattern.compile(
+          "(javax?|jdk|sun|com\\.sun|dev\\.bobbin\\.internal)\\..*|dev\\.bobbin\\.(ThreadPool|Results)\\b.*|.*\\$\\$Lambda.*");
+
+  /** What may lie between a task and its wait for a future: streams, locks and the like. */
+  private static final Pattern WAITING_CODE =
+      Pattern.compile("(java\\.(util|lang)|jdk\\.internal\\.(misc|vm))\\..*|.*\\$\\$Lambda.*");
+
+  private static final Pattern WAIT_FOR_A_FUTURE =
+      Pattern.compile(
+          "java\\.util\\.concurrent\\."
+              + "(CompletableFuture|FutureTask|ForkJoinTask|ExecutorCompletionService)"
+              + "\\.(join|get|take)");
+
+  private record Activity(boolean blocked, String place) {}
+
+  private Diagnosis() {}
+
+  public static String of(Dispatcher dispatcher) {
+    if (dispatcher.workers().state() == RunState.TERMINATED) {
+      return "terminated";
+    }
+    String state =
+        dispatcher.workers().isShutdown()
+            ? "shutting down: "
+            : dispatcher.isPaused() ? "paused: " : "";
+    long notReady = dispatcher.countInGates();
+    String verdict =
+        dispatcher.queue().size() > notReady && everyThreadWaitsForAFuture(dispatcher)
+            ? "; it looks deadlocked, as every thread waits for a future that a queued task may be"
+                + " needed to complete"
+            : "";
+    return state + threads(dispatcher) + "; " + queue(dispatcher, notReady) + verdict;
+  }
+
+  private static boolean everyThreadWaitsForAFuture(Dispatcher dispatcher) {
+    Set<Thread> all = dispatcher.workers().byThread().keySet();
+    return !all.isEmpty()
+        && all.stream().allMatch(thread -> thread.getState() == Thread.State.WAITING)
+        && all.stream().limit(MOST_STACKS).allMatch(Diagnosis::waitsForAFuture);
+  }
+
+  /** Not where the JDK waits for one on the task's behalf, as its HTTP client does. */
+  private static boolean waitsForAFuture(Thread thread) {
+    return Arrays.stream(thread.getStackTrace())
+        .takeWhile(frame -> WAITING_CODE.matcher(frame.getClassName()).matches())
+        .anyMatch(frame -> WAIT_FOR_A_FUTURE.matcher(nameOf(frame)).matches());
+  }
+
+  private static String nameOf(StackTraceElement frame) {
+    return frame.getClassName() + "." + frame.getMethodName();
+  }
+
+  private static String threads(Dispatcher dispatcher) {
+    List<Thread> running =
+        dispatcher.workers().byThread().entrySet().stream()
+            .filter(worker -> worker.getValue().currentTask() != null)
+            .map(Map.Entry::getKey)
+            .toList();
+    int all = Math.max(running.size(), dispatcher.workers().size());
+    if (running.isEmpty()) {
+      // Between two tiny tasks, a busy thread is in neither.
+      int busy = Math.min(all, dispatcher.activeCount());
+      return all == 0
+          ? "there is no thread"
+          : busy > 0 ? share(busy, all) + " busy" : share(all, all) + " idle";
+    }
+    int sampled = Math.min(running.size(), MOST_STACKS);
+    Map.Entry<Activity, Long> commonest =
+        running.stream()
+            .limit(sampled)
+            .collect(groupingBy(Diagnosis::activityOf, counting()))
+            .entrySet()
+            .stream()
+            .max(
+                Map.Entry.<Activity, Long>comparingByValue()
+                    .thenComparing(Comparator.comparing(each -> each.getKey().toString())))
+            .orElseThrow();
+    String doing =
+        (commonest.getKey().blocked ? " blocked in " : " running ") + commonest.getKey().place;
+    long alike = commonest.getValue();
+    if (alike == sampled) {
+      return share(running.size(), all) + doing;
+    }
+    String some =
+        sampled == running.size() ? "" + alike : "about " + alike * running.size() / sampled;
+    return share(running.size(), all) + " busy, " + some + " of them" + doing;
+  }
+
+  private static String share(int some, int all) {
+    if (some == all) {
+      return all == 1 ? "the only thread is" : "all " + all + " threads are";
+    }
+    return some + " of " + all + " threads " + (some == 1 ? "is" : "are");
+  }
+
+  private static Activity activityOf(Thread thread) {
+    StackTraceElement[] stack = thread.getStackTrace();
+    String place =
+        Arrays.stream(stack)
+            .filter(frame -> !PLUMBING.matcher(frame.getClassName()).matches())
+            .findFirst()
+            .or(() -> Arrays.stream(stack).findFirst())
+            .map(Diagnosis::nameOf)
+            .orElse("an unknown place");
+    return new Activity(isBlocked(thread, stack), place);
+  }
+
+  static boolean isBlocked(Thread thread, StackTraceElement[] stack) {
+    return thread.getState() != Thread.State.RUNNABLE
+        || (stack.length > 0 && isInputOrOutput(stack[0]));
+  }
+
+  /** The JVM counts a thread that waits for a socket or a file as runnable. */
+  private static boolean isInputOrOutput(StackTraceElement frame) {
+    return frame.isNativeMethod()
+        && frame.getClassName().matches("(sun\\.nio|java\\.(io|net))\\..*");
+  }
+
+  private static String queue(Dispatcher dispatcher, long notReady) {
+    int size = dispatcher.queue().size();
+    if (size == 0) {
+      return "no task waits";
+    }
+    return (size == 1 ? "1 task waits" : size + " tasks wait")
+        + (notReady > 0 ? ", " + Math.min(size, notReady) + " for a key or a retry" : "")
+        + (size >= dispatcher.capacity() ? ", and the queue is full" : "");
+  }
+}

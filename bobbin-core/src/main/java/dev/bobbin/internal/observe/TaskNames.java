@@ -1,0 +1,54 @@
+package dev.bobbin.internal.observe;
+
+import dev.bobbin.internal.futures.Wrapper;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+
+/** Names a task after what its user wrote, and not after the future around that. */
+final class TaskNames {
+  private static final int LONGEST = 200;
+
+  private static final ClassValue<Boolean> NAMES_ITSELF =
+      new ClassValue<>() {
+        @Override
+        protected Boolean computeValue(Class<?> type) {
+          try {
+            Method toString = type.getMethod("toString");
+            // A task that is stuck may hold its own monitor.
+            return toString.getDeclaringClass() != Object.class
+                && !Modifier.isSynchronized(toString.getModifiers());
+          } catch (NoSuchMethodException | LinkageError unknown) {
+            return false;
+          }
+        }
+      };
+
+  private TaskNames() {}
+
+  /** Calls the task's {@code toString}. For a task that is running, use a {@link TaskNamer}. */
+  static String of(Object task) {
+    Object body = Wrapper.innermost(task);
+    try {
+      if (namesItself(body)) {
+        return shortened(body.toString().strip());
+      }
+    } catch (RuntimeException | LinkageError | StackOverflowError unnamed) {
+      // It is running, and may be changing what it would print.
+    }
+    return ofClass(body);
+  }
+
+  static boolean namesItself(Object body) {
+    return NAMES_ITSELF.get(body.getClass());
+  }
+
+  static String ofClass(Object body) {
+    return shortened(body.getClass().getName().replaceFirst("\\$\\$Lambda.*", " (lambda)"));
+  }
+
+  private static String shortened(String name) {
+    return name.length() <= LONGEST
+        ? name
+        : name.substring(0, name.offsetByCodePoints(LONGEST, -1)) + "…";
+  }
+}

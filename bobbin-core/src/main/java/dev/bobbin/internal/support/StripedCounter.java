@@ -1,0 +1,80 @@
+package dev.bobbin.internal.support;
+
+import java.util.Arrays;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A count that many threads raise. The busiest of them each borrow a cell, which they raise with a
+ * plain store where the rest need an atomic add. The cells are few, so reading the count is cheap
+ * however many threads there are.
+ */
+public final class StripedCounter {
+  /** Bounds the cache lines that {@link #sum} reads. */
+  private static final int CELLS = 16;
+
+  /** So a cell goes to a thread that adds often, and a thread with none rarely looks for one. */
+  private static final int ADDS_BETWEEN_CLAIMS = 64;
+
+  private final PaddedLong shared = new PaddedLong();
+  private final Cell[] cells = new Cell[CELLS];
+
+  /** Raised before a cell is first written, so that a sum can skip the rest. */
+  private final AtomicInteger cellsUsed = new AtomicInteger();
+
+  public StripedCounter() {
+    Arrays.setAll(cells, unused -> new Cell());
+  }
+
+  /** Returns a value that the count had during the call. It never falls. */
+  public long sum() {
+    long sum = shared.get();
+    for (int cell = 0, used = cellsUsed.get(); cell < used; cell++) {
+      sum += cells[cell].count.get();
+    }
+    return sum;
+  }
+
+  private static final class Cell {
+    final AtomicBoolean borrowed = new AtomicBoolean();
+    final PaddedLong count = new PaddedLong();
+  }
+
+  /** One thread's way of raising the count. */
+  public final class Writer {
+    private @Nullable Cell cell;
+
+    /** Adds one. This is no fence: later reads by this thread may come first. */
+    public void increment() {
+      if (cell != null) {
+        cell.count.setOpaque(cell.count.get() + 1);
+      } else if (shared.addAndGet(1) % ADDS_BETWEEN_CLAIMS == 0) {
+        borrowCell();
+      }
+    }
+
+    /** Call this before a long wait, so that another thread can have the cell. */
+    public void returnCell() {
+      if (cell != null) {
+        // Pairs with borrowCell(): the next borrower goes on from this thread's last store.
+        cell.borrowed.set(false);
+        cell = null;
+      }
+    }
+
+    private void borrowCell() {
+      for (int index = 0; index < CELLS; index++) {
+        Cell each = cells[index];
+        if (!each.borrowed.get() && each.borrowed.compareAndSet(false, true)) {
+          // Whoever holds an earlier cell may not have got this far.
+          for (int used = cellsUsed.get(); used <= index; used = cellsUsed.get()) {
+            cellsUsed.compareAndSet(used, index + 1);
+          }
+          cell = each;
+          return;
+        }
+      }
+    }
+  }
+}
