@@ -11,8 +11,8 @@ import org.jspecify.annotations.Nullable;
 public final class ItemFailedException extends RuntimeException {
   private static final long serialVersionUID = 1;
 
-  /** An item may be a whole document. */
-  private static final int MOST_LETTERS = 200;
+  /** Keeps the message short, as an item may be a whole document. */
+  private static final int MAX_ITEM_CHARS = 200;
 
   private final transient @Nullable Object item;
   private final long index;
@@ -41,7 +41,7 @@ public final class ItemFailedException extends RuntimeException {
     try {
       String text = String.valueOf(item);
       return Reporter.quote(
-          text.length() <= MOST_LETTERS ? text : text.substring(0, MOST_LETTERS) + "...");
+          text.length() <= MAX_ITEM_CHARS ? text : text.substring(0, MAX_ITEM_CHARS) + "...");
     } catch (RuntimeException broken) {
       return "whose toString() throws";
     }

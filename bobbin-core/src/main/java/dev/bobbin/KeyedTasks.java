@@ -43,7 +43,7 @@ public final class KeyedTasks {
     return keys.isHalted(key);
   }
 
-  /** Has a halted key accept tasks again. */
+  /** Lets a halted key accept tasks again. */
   public void resume() {
     keys.resume(key);
   }

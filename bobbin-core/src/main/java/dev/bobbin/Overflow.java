@@ -56,6 +56,9 @@ public final class Overflow implements RejectedExecutionHandler {
    * Drops the task that has waited longest, as {@link #discard} would, and queues the new one.
    * Stages of a {@link CompletableFuture} are passed over. With nothing to drop, the new task is
    * refused.
+   *
+   * <p>A {@link Scheduler} drops only tasks that were submitted with no delay, and never a delayed
+   * or periodic one that has come due.
    */
   public static Overflow discardOldest() {
     return new Overflow("discardOldest()", false, Overflows::discardOldest);

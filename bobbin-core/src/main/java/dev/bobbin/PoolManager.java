@@ -76,6 +76,7 @@ public final class PoolManager {
   /**
    * Calls {@link ThreadPool#stop} on the pools one by one, the last created first, so that each can
    * still give work to those made before it. The report of a pool that runs out of time is logged.
+   * A task of one of these pools may call this, and is not waited for.
    *
    * @param grace the time for all pools together
    * @return whether every pool finished its work in time

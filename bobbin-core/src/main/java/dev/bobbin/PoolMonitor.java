@@ -8,7 +8,7 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Is told what a pool does. See {@link ThreadPool#setMonitor}.
+ * Receives a pool's task and thread events. See {@link ThreadPool#setMonitor}.
  *
  * <p>The methods are called by many threads at once, in the path of each task, so they should be
  * quick. What one throws is logged, and harms nothing. A task is given as it was submitted: for

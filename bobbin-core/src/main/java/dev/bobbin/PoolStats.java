@@ -11,7 +11,7 @@ package dev.bobbin;
  * @param busyThreads those that are running a task, or are about to
  * @param peakThreads the most that it has ever had
  * @param queueSize the tasks that wait for a thread, for their key or for their next attempt
- * @param queueCapacity how many may, or {@link Integer#MAX_VALUE} if there is no bound
+ * @param queueCapacity how many tasks may wait, or {@link Integer#MAX_VALUE} if there is no bound
  * @param accepted the tasks that the pool took
  * @param completed those that one of its threads has finished with, whatever their outcome
  * @param failed the tasks that threw

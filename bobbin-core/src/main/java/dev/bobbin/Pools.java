@@ -24,8 +24,10 @@ public final class Pools {
 
   /**
    * Returns a pool that runs one task at a time, in order, and whose queue holds 100,000. Giving it
-   * more threads throws {@link UnsupportedOperationException}. Once nothing refers to it, it
-   * finishes its tasks and ends.
+   * more threads throws {@link UnsupportedOperationException}.
+   *
+   * <p>Once the pool is unreachable, garbage collection shuts it down: it finishes its tasks, and
+   * its thread ends. A monitor, a warning or an MBean keeps it reachable.
    */
   public static ThreadPool single(String name) {
     ThreadPoolBuilder builder = ThreadPool.builder(name).threads(1);

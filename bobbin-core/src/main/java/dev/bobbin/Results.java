@@ -72,7 +72,7 @@ public final class Results<R extends @Nullable Object> implements Iterable<R>, A
     return this;
   }
 
-  /** Bounds the items that have been pulled and whose results are unread. The default is 512. */
+  /** Limits how many items may be taken from the input ahead of the reader. The default is 512. */
   public Results<R> inFlight(int items) {
     checkUnread("inFlight");
     if (items < 1) {

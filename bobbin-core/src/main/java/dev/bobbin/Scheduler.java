@@ -171,7 +171,7 @@ public class Scheduler extends ThreadPool implements ScheduledExecutorService {
   public void execute(Runnable submitted) {
     Runnable task = asQueued(submitted);
     Timer<@Nullable Void> timer = Timer.unobserved(timers, task, deadline(0));
-    // A task with options has to enter the queue as itself, to reach its gate.
+    // A task with options is never decorated: a wrapper would hide its key and its retries.
     RunnableScheduledFuture<@Nullable Void> visibleTask =
         task instanceof NumberedTask ? timer : decorateTask(task, timer);
     if (timer.equals(visibleTask) && task instanceof Task) {

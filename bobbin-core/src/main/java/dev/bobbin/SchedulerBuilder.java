@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * Describes a {@link Scheduler}. Made by {@link Scheduler#builder}.
  *
  * <p>The queue's capacity and overflow policy apply to tasks with no delay. A timer that comes due
- * always gets in.
+ * is always queued, and {@link Overflow#discardOldest} never drops it.
  */
 public final class SchedulerBuilder extends ThreadPoolBuilder {
   private int maxPending = TimerOptions.DEFAULTS.maxPending();
@@ -56,7 +56,7 @@ public final class SchedulerBuilder extends ThreadPoolBuilder {
 
   /**
    * Replaces {@link System#nanoTime}. A {@link ManualTime} tells the scheduler when it moves. Any
-   * other source must never fall, and should keep gauge with real time, by which the scheduler
+   * other source must never fall, and should keep pace with real time, by which the scheduler
    * sleeps.
    */
   public SchedulerBuilder timeSource(LongSupplier nanoTime) {

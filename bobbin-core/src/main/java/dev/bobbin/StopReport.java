@@ -60,7 +60,7 @@ public final class StopReport {
     return new Reporter(pool).say(summary(""));
   }
 
-  /** The remark follows the counts. */
+  /** Like {@link #toString}, without the pool's name and with {@code remark} after the counts. */
   String summary(String remark) {
     return "stopped: %s finished, %s failed, %s cancelled, %s handed back, %s stuck"
             .formatted(

@@ -11,6 +11,10 @@ import org.jspecify.annotations.Nullable;
  * pool queues, so it can be passed to {@link ThreadPool#remove} and comes back from {@link
  * ThreadPool#shutdownNow}.
  *
+ * <p>On Bobbin's own queue, cancelling a task that waits removes it and frees its place at once. On
+ * a queue given to a constructor it stays until a worker takes it or {@link ThreadPool#purge} is
+ * called, as in the JDK.
+ *
  * <p>If the task fails and nobody reads the failure, by {@code get}, {@link #onComplete} or {@link
  * #toCompletableFuture}, it is logged once: when this object is collected or the JVM exits.
  *
@@ -41,6 +45,9 @@ public interface Task<T extends @Nullable Object> extends RunnableFuture<T> {
    * Calls back once, when the task ends: on the thread that ends it, or on this one if it has ended
    * already. A callback that throws is logged. One that is given before the end runs in the task's
    * {@link TaskContext}.
+   *
+   * <p>If {@link ThreadPool#stop} cancels the task, the callback runs on another thread, and may do
+   * so after {@code stop} has returned.
    *
    * @param callback gets the result and null, or else null and what the task threw, which is a
    *     {@link CancellationException} if it was cancelled

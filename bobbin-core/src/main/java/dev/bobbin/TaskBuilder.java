@@ -10,6 +10,8 @@ import dev.bobbin.internal.futures.TaskFuture;
 import dev.bobbin.internal.retry.TaskOptions;
 import dev.bobbin.internal.support.Durations;
 import java.time.Duration;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * @param <T> the type of the result
  */
 public final class TaskBuilder<T extends @Nullable Object> {
-  // Few fields, as a builder is made for every task ({@code control-keys}).
+  // Keep the fields few, as a builder is allocated for every task ({@code control-keys}).
   private final ThreadPool pool;
   private final Object body;
   private final boolean bodyIsCallable;
@@ -50,7 +52,10 @@ public final class TaskBuilder<T extends @Nullable Object> {
 
   /**
    * Interrupts an attempt this long after its start, and fails it with a {@link TimeoutException}.
-   * If the body has not returned after as long again, the task fails and is not retried.
+   *
+   * <p>Attempts never overlap, so a {@linkplain #retry retry} waits for the interrupted body to
+   * return. If it has not returned after a second {@code limit}, the task fails with a {@code
+   * TimeoutException} that says so, and is not retried.
    */
   public TaskBuilder<T> runTimeout(Duration limit) {
     return using(
@@ -63,8 +68,12 @@ public final class TaskBuilder<T extends @Nullable Object> {
   }
 
   /**
-   * Runs the task after all earlier ones with an equal key, and never beside one of them. Until
-   * then it counts against the pool's bound, and holds no thread.
+   * Runs the task after all earlier ones with an equal key, and never at the same time as one of
+   * them. Until then it counts against the pool's bound, and holds no thread.
+   *
+   * <p>A pool of one thread starts tasks of equal priority in the order submitted, whatever their
+   * keys. With more threads, the order between different keys is not promised: a thread may briefly
+   * go on with one key's tasks ahead of older tasks.
    */
   public TaskBuilder<T> key(Object order) {
     key = requireNonNull(order, "key is null");
@@ -79,7 +88,7 @@ public final class TaskBuilder<T extends @Nullable Object> {
     return using("haltKeyOnFailure", options.haltingKey());
   }
 
-  /** Sets which queued tasks it starts before. The order of its key outranks this. */
+  /** Sets the priority. The task still waits for the earlier tasks of its key. */
   public TaskBuilder<T> priority(Priority priority) {
     int level =
         switch (requireNonNull(priority, "priority is null")) {

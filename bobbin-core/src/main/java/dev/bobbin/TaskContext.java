@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Carries what a thread knows, such as a request's id, from a task's submitter to its runner. See
- * {@link ThreadPoolBuilder#context}.
+ * Carries thread-local state, such as a request's id, from the thread that submits a task to the
+ * thread that runs it. See {@link ThreadPoolBuilder#context}.
  */
 @FunctionalInterface
 public interface TaskContext {

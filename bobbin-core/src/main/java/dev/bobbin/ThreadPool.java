@@ -41,7 +41,7 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A {@link ThreadPoolExecutor} on Bobbin's dispatcher.
+ * A {@link ThreadPoolExecutor} with Bobbin's own implementation.
  *
  * <pre>{@code
  * try (ThreadPool pool = ThreadPool.builder("thumbnails").threads(2, 16).build()) {
@@ -55,6 +55,9 @@ import org.jspecify.annotations.Nullable;
  * <p>Only the type is inherited: the superclass never starts a thread or holds a task. Inherited
  * methods behave as the JDK documents them, except that a future which the pool drops is cancelled,
  * a worker survives a task that throws, and a task is refused if no thread exists or can start.
+ *
+ * <p>As in the JDK, a submission that throws {@link StackOverflowError} may have queued its task.
+ * The error costs no other task, and leaves the pool working.
  */
 public class ThreadPool extends ThreadPoolExecutor implements AutoCloseable {
   private final Pool parts;
@@ -189,7 +192,8 @@ public class ThreadPool extends ThreadPoolExecutor implements AutoCloseable {
 
   @Override
   public void execute(Runnable task) {
-    // The result is not used, as its cast would read the task: see Chunk.slots.
+    // The result is left unused: casting it would read the task's header, on a cache line that a
+    // worker may be writing.
     requireNonNull(task, "task is null");
     admit(scope.withContext(asQueued(task)));
   }
@@ -222,7 +226,7 @@ public class ThreadPool extends ThreadPoolExecutor implements AutoCloseable {
     return future;
   }
 
-  // These two spare a pool that cannot have overridden newTaskFor the note that it takes.
+  // Only a subclass can override newTaskFor. Other pools skip it, and its thread-local write.
 
   private <T extends @Nullable Object> RunnableFuture<T> futureFor(Callable<T> body) {
     return isSubclassed()
@@ -427,7 +431,8 @@ public class ThreadPool extends ThreadPoolExecutor implements AutoCloseable {
 
   /**
    * Returns the queue given to the constructor, or else a live, mutable view of the tasks that wait
-   * for a thread. Adding to that view submits a task, without the overflow policy.
+   * for a thread, a key or a retry. Adding to that view submits a task, without the overflow
+   * policy.
    */
   @Override
   public BlockingQueue<Runnable> getQueue() {
@@ -461,7 +466,7 @@ public class ThreadPool extends ThreadPoolExecutor implements AutoCloseable {
     workers.tryTerminate();
   }
 
-  // Seeing inside
+  // Monitoring
 
   @Override
   public int getPoolSize() {
@@ -595,7 +600,11 @@ public class ThreadPool extends ThreadPoolExecutor implements AutoCloseable {
   /**
    * Shuts down, cancels pending timers, and gives the queued and running tasks the grace period to
    * finish. During that time the pool's own tasks may still submit follow-ups. Then, or when the
-   * caller is interrupted, it cancels the rest, interrupts what runs, and returns within a moment.
+   * caller is interrupted, it cancels the rest, interrupts what runs, and returns within 250 ms.
+   *
+   * <p>The futures that it cancels have all ended by then. Their callbacks run on another thread,
+   * in their key's order, and slow ones may finish after this returns. That thread keeps the JVM
+   * alive until they have.
    *
    * @throws IllegalStateException after shutting down, if one of the pool's own tasks calls this
    */
@@ -604,7 +613,7 @@ public class ThreadPool extends ThreadPoolExecutor implements AutoCloseable {
   }
 
   /**
-   * Like {@link #stop}, but cancels what is queued at once: the time is all for what is running.
+   * Like {@link #stop}, but cancels the queued tasks at once, and waits only for the running ones.
    */
   public StopReport stopAfterRunning(Duration grace) {
     return stop(grace, /* finishQueue= */ false);

@@ -69,6 +69,9 @@ public sealed class ThreadPoolBuilder permits SchedulerBuilder {
   /**
    * Sets how many tasks may wait for a thread. The default is 100,000. Zero accepts a task only if
    * a thread is there for it, and {@link Integer#MAX_VALUE} stands for no bound.
+   *
+   * <p>Tasks that wait for a key or a retry count too, and may also use the places of idle threads.
+   * The pool holds at most its maximum number of threads plus this many tasks.
    */
   public ThreadPoolBuilder queueCapacity(int tasks) {
     Limits.checkCapacity(tasks);
@@ -140,9 +143,9 @@ public sealed class ThreadPoolBuilder permits SchedulerBuilder {
   }
 
   /**
-   * Has a task that waits in {@code get}, {@code invokeAll}, {@code invokeAny} or {@code map}, with
-   * no time limit, for a queued task of the same pool run that task itself. The inner task then
-   * runs under the outer one's locks and thread-locals.
+   * Lets a task that waits for a queued task of the same pool run that task itself. This applies to
+   * {@code get}, {@code invokeAll}, {@code invokeAny} and {@code map}, with no time limit. The
+   * inner task then runs under the outer one's locks and thread-locals.
    */
   public ThreadPoolBuilder helpWhileWaiting() {
     helps = true;
@@ -170,7 +173,7 @@ public sealed class ThreadPoolBuilder permits SchedulerBuilder {
   }
 
   final PoolSettings settings(PoolSettings.Sizing sizing, @Nullable LongSupplier timeSource) {
-    // The tasks of Bobbin's own alarm threads are no user's.
+    // The internal scheduler for timeouts and back-offs must not carry the agents' context.
     boolean isForAlarms = threadFactory instanceof PoolThreadFactory own && own.makesDaemons();
     TaskEnvironment environment =
         new TaskEnvironment(
@@ -186,7 +189,10 @@ public sealed class ThreadPoolBuilder permits SchedulerBuilder {
     return whenFull;
   }
 
-  /** Does what needs a whole pool. It calls nothing that a subclass can override. */
+  /**
+   * Applies the settings that need a constructed pool. It calls nothing that a subclass can
+   * override.
+   */
   final void finish(ThreadPool pool) {
     pool.parts().observer().setMonitor(pool, monitor);
     if (prestart) {
