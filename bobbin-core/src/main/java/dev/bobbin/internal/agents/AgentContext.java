@@ -4,14 +4,17 @@ import java.util.Objects;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 
-/** What the {@link Agents} captured on one thread. Any code can run in it, any number of times. */
+/**
+ * The context that the {@link Agents} captured on one thread. Any code can run in it, any number of
+ * times.
+ */
 public final class AgentContext {
-  /** What {@link #RUN_ACTION} is to run. A task and its callbacks may share a context at once. */
+  /** What {@link #RUN_ACTION} runs. Per thread, as several threads may use one context at once. */
   private static final ThreadLocal<@Nullable Runnable> ACTION = new ThreadLocal<>();
 
   /**
-   * Must be a lambda. OpenTelemetry wraps one of those, and keeps its context for every run. Of any
-   * other task, it gives the context to the first run only.
+   * Must be a lambda. OpenTelemetry wraps a lambda, and restores its context for every run. For any
+   * other task it restores the context only for the first run.
    */
   @SuppressWarnings("UnnecessaryLambda")
   private static final Runnable RUN_ACTION = () -> Objects.requireNonNull(ACTION.get()).run();

@@ -20,11 +20,11 @@ public final class Agents {
   private static final ThreadLocal<@Nullable Runnable> REJECTED = new ThreadLocal<>();
   private static final ThreadPoolExecutor JDK_POOL = shutDownPool();
 
-  /** From an agent's wrapper to the task inside, as each agent has its own way to unwrap. */
+  /** Maps an agent's wrapper to the task inside, as agents have no common way to unwrap. */
   private static final Map<Runnable, Runnable> WRAPPED =
       Collections.synchronizedMap(new WeakHashMap<>());
 
-  /** Whether an agent wraps every task, and so needs it wrapped to find it in a queue. */
+  /** Whether an agent wraps every task, so that {@code remove} must wrap a task to find it. */
   public static final boolean WRAP_EVERY_TASK = wrapsATaskWithNoContext();
 
   /** A constant, so that without an agent the compiler removes all that depends on it. */
@@ -76,7 +76,7 @@ public final class Agents {
     return wrap(probe) != probe;
   }
 
-  /** This agent leaves a task alone unless there is a trace, so no probe could show it. */
+  /** Looks for its class: it wraps tasks only during a trace, so a probe task would miss it. */
   private static boolean hasOpenTelemetry() {
     try {
       Class.forName(

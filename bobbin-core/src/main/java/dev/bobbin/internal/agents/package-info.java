@@ -1,4 +1,4 @@
-/** Has Java agents carry their context through Bobbin, as they do through the JDK's pool. */
+/** Lets Java agents carry their context through Bobbin, as they do through the JDK's pool. */
 @NullMarked
 package dev.bobbin.internal.agents;
 
