@@ -16,7 +16,10 @@ import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** {@code invokeAll}. The JDK's waits by reading each outcome, which would silence the failures. */
+/**
+ * Implements {@code invokeAll}. The JDK's version waits with {@code get}, which would mark each
+ * failure as read, so that it was never logged.
+ */
 public final class InvokeAll {
   private InvokeAll() {}
 
@@ -34,13 +37,13 @@ public final class InvokeAll {
       while (submitted < tasks.size() && deadline.nanosLeft() > 0) {
         pool.execute(tasks.get(submitted++));
       }
-      // Last first: it tends to end last, so the caller is woken once and not for every task.
+      // Wait for the last task first. It tends to end last, so the caller is woken only once.
       while (submitted > 0 && awaitEnd(tasks.get(submitted - 1), deadline.nanosLeft())) {
         submitted--;
       }
       return new ArrayList<>(tasks);
     } finally {
-      // Last first again, or each interrupt would free a thread for a task about to be cancelled.
+      // Cancel in reverse, or each interrupt would free a thread for a task not yet cancelled.
       for (int i = tasks.size() - 1; i >= 0; i--) {
         if (!tasks.get(i).isDone()) {
           tasks.get(i).cancel(true);

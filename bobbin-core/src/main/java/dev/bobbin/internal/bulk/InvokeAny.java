@@ -26,20 +26,20 @@ import org.jspecify.annotations.Nullable;
 public final class InvokeAny<T extends @Nullable Object> extends Awaitable {
   private final Executor pool;
   private final Function<Callable<T>, RunnableFuture<T>> maker;
-  private final List<Future<T>> entered = new ArrayList<>();
+  private final List<Future<T>> candidates = new ArrayList<>();
 
   /** What the pool was given for each candidate. The first {@link #started} have been claimed. */
   private final List<TaskFuture<?>> carriers = new ArrayList<>();
 
   private int started;
 
-  /** The candidates that may yet succeed, and one for the caller while it may enter more. */
+  /** The candidates that may yet succeed, plus one while the caller is still submitting. */
   private final AtomicInteger candidatesLeft = new AtomicInteger(1);
 
   private final AtomicReference<@Nullable Future<T>> winner = new AtomicReference<>();
   private volatile @Nullable Throwable lastFailure;
 
-  /** The maker gives a body its future. */
+  /** {@code maker} creates the future for a body. */
   public InvokeAny(
       Executor pool, FutureScope scope, Function<Callable<T>, RunnableFuture<T>> maker) {
     super(scope);
@@ -58,7 +58,7 @@ public final class InvokeAny<T extends @Nullable Object> extends Awaitable {
     }
     Deadline deadline = Deadline.after(nanos);
     try {
-      enterUntilWon(bodies.iterator());
+      submitUntilDone(bodies.iterator());
       candidatesLeft.decrementAndGet();
       if (nanos == Deadline.FOREVER && !isDone() && scope.workerWaits.callerIsWorker()) {
         awaitAsWorker();
@@ -72,13 +72,13 @@ public final class InvokeAny<T extends @Nullable Object> extends Awaitable {
   }
 
   private void cancelAll() {
-    entered.forEach(candidate -> candidate.cancel(true));
+    candidates.forEach(candidate -> candidate.cancel(true));
   }
 
   private void awaitAsWorker() throws InterruptedException {
     Signal decided = new Signal(scope, this::nextToStart);
     whenDone(decided::fire);
-    // The caller may be helping with a candidate that has lost, and would run for long.
+    // The caller may itself be running a slow candidate that has lost: interrupt that one.
     whenDone(this::cancelAll);
     decided.awaitEnd(Deadline.FOREVER);
   }
@@ -98,25 +98,25 @@ public final class InvokeAny<T extends @Nullable Object> extends Awaitable {
     return winner.get() != null || candidatesLeft.get() == 0;
   }
 
-  private void enterUntilWon(Iterator<? extends Callable<T>> bodies) {
+  private void submitUntilDone(Iterator<? extends Callable<T>> bodies) {
     long start = System.nanoTime();
-    enter(bodies.next());
-    // Where answers come within microseconds, more candidates are waste ({@code way-invoke-any}).
+    submit(bodies.next());
+    // If the first candidate ends within microseconds, skip the others ({@code way-invoke-any}).
     boolean quick = scope.spinner.spinUntil(call -> call.candidatesLeft.get() == 1, this);
     while (bodies.hasNext() && !isDone()) {
-      enter(bodies.next());
+      submit(bodies.next());
     }
     if (!quick && isDone()) {
       scope.spinner.parkedFor(System.nanoTime() - start);
     }
   }
 
-  private void enter(Callable<T> body) {
+  private void submit(Callable<T> body) {
     RunnableFuture<T> candidate = maker.apply(body);
-    // A subclass's own kind of future cannot say when it ends, so it rides in one that can.
+    // A subclass's own future has no completion callback, so it is wrapped in one that has.
     TaskFuture<?> carrier =
         candidate instanceof TaskFuture<T> own ? own : new TaskFuture<>(scope, candidate, true);
-    entered.add(candidate);
+    candidates.add(candidate);
     carriers.add(carrier);
     candidatesLeft.incrementAndGet();
     carrier.whenDone(() -> ended(candidate));
@@ -125,12 +125,12 @@ public final class InvokeAny<T extends @Nullable Object> extends Awaitable {
 
   private void ended(Future<T> candidate) {
     try {
-      // Its carrier may have been dropped.
+      // If its carrier was dropped, the candidate never ran. Otherwise this does nothing.
       candidate.cancel(false);
       if (winner.get() != null || candidate.isCancelled()) {
         return;
       }
-      // This reads a failure, so it is not logged: to expect some is the point of the call.
+      // Marks the failure as read, so it is not logged: invokeAny expects some to fail.
       Throwable failure = Futures.failureOf(candidate);
       if (failure == null) {
         winner.compareAndSet(null, candidate);

@@ -14,10 +14,10 @@ final class Item<R extends @Nullable Object> extends PoolTask<R> {
   @Nullable Item<R> older;
   @Nullable Item<R> newer;
 
-  /** Its link in a list of those that have finished. */
+  /** The next in the list of finished items, which only an unordered mapping keeps. */
   @Nullable Item<R> nextFinished;
 
-  /** Unlike the future's state, this outlasts a cancel. */
+  /** Whether a thread is in {@link #run}. Unlike the future's state, it stays set on a cancel. */
   volatile boolean running;
 
   private final Mapping<?, R> mapping;
@@ -36,7 +36,7 @@ final class Item<R extends @Nullable Object> extends PoolTask<R> {
 
   @Override
   public void run() {
-    // Set before the claim. So whoever cancels it either stops the body or sees it running.
+    // Set before the future is claimed, so a canceller either stops the body or sees it running.
     running = true;
     try {
       if (mapping.hasFailed()) {

@@ -8,18 +8,21 @@ import java.util.concurrent.TimeUnit;
 
 /** How a {@link Mapping} gives its items to a pool. */
 public final class MapSubmitter {
-  /** Enough that tiny items pay for a wake between them ({@code map}). */
+  /** Enough to spread the cost of waking a worker over many tiny items ({@code map}). */
   private static final int USUAL_IN_FLIGHT = 512;
 
   /** Far longer than a worker takes to free its place once its result can be seen. */
-  private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(1);
+  private static final long MAX_WAIT_NANOS = TimeUnit.SECONDS.toNanos(1);
 
   private final ThreadPoolExecutor pool;
   private final Dispatcher dispatcher;
   private final Admission admission;
   private final History history;
 
-  /** Such a pool cannot say that it is full without its overflow policy being asked. */
+  /**
+   * True for a subclass on a user's queue, whose {@code execute} must see every item. A full pool
+   * then goes straight to its overflow policy.
+   */
   private final boolean mustUseExecute;
 
   /** What one pool's mappings share. */
@@ -64,10 +67,14 @@ public final class MapSubmitter {
     return accepted;
   }
 
-  /** For an item that was not accepted, when no other is in flight. May throw a refusal. */
-  void insist(Runnable item) throws InterruptedException {
-    // A worker frees its place a moment after its result can be seen, even a former map's.
-    if (!(history.hadPlace && dispatcher.offer(item, PATIENCE_NANOS))) {
+  /**
+   * Submits an item that {@link #offer} turned down, when the mapping has no other in flight to
+   * wait for. The overflow policy may throw.
+   */
+  void submitWhenFull(Runnable item) throws InterruptedException {
+    // The pool may only seem full: a worker frees its place just after it publishes its result,
+    // which may belong to an earlier map. So wait briefly before asking the overflow policy.
+    if (!(history.hadPlace && dispatcher.offer(item, MAX_WAIT_NANOS))) {
       history.hadPlace = false;
       admission.admit(item, pool);
     }

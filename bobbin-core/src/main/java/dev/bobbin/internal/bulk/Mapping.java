@@ -21,10 +21,10 @@ public final class Mapping<T extends @Nullable Object, R extends @Nullable Objec
   /** Why a mapping ended early. */
   public record Failure(@Nullable Object input, long index, Throwable cause) {}
 
-  /** Enough items to keep the workers busy while the reader stays off their heels. */
+  /** With this many items in flight, the reader pauses so that results arrive in batches. */
   private static final int DEEP_WINDOW = 64;
 
-  /** Unused cells that keep the list of finished items, and the window, off the workers' lines. */
+  /** Unused array slots on each side of the head of the finished list, against false sharing. */
   private static final int PADDING = 32;
 
   private final MapSubmitter pool;
@@ -65,7 +65,7 @@ public final class Mapping<T extends @Nullable Object, R extends @Nullable Objec
     if (Thread.interrupted()) {
       throw new InterruptedException();
     }
-    // In batches while results are ready, as each refill may wake a worker.
+    // Refill only once half the window is free, as each refill may wake a worker.
     if (window.size <= mostInFlight - Math.max(1, mostInFlight / 2)) {
       refill();
     }
@@ -140,14 +140,14 @@ public final class Mapping<T extends @Nullable Object, R extends @Nullable Objec
     }
   }
 
-  /** Returns false if the pool is full, in part with this mapping's work, which it can wait for. */
+  /** Returns false if the pool is full and the caller can wait for an item in flight instead. */
   private boolean submit(Item<R> item) throws InterruptedException {
     boolean accepted = pool.offer(item);
     if (!accepted && window.size > 0) {
       return false;
     }
     if (!accepted) {
-      pool.insist(item);
+      pool.submitWhenFull(item);
     }
     return true;
   }
@@ -172,7 +172,8 @@ public final class Mapping<T extends @Nullable Object, R extends @Nullable Objec
     }
     TaskFuture<?> signal =
         ordered ? Objects.requireNonNull(window.oldest) : new Signal(scope, window::nextToStart);
-    // Set before the last look. A worker records its item's end and then reads this.
+    // Set before the check below. A worker records its item's end and then reads this field, so one
+    // of the two sees the other.
     awaited = signal;
     try {
       if (!hasFailed() && ready() == null) {

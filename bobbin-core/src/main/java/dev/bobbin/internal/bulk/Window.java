@@ -3,8 +3,9 @@ package dev.bobbin.internal.bulk;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The items in flight, in the order of the input. Only the caller's thread uses it. It is apart
- * from its {@link Mapping}, which workers read for every item.
+ * The items in flight, in the order of the input. Only the caller's thread uses it. It is a
+ * separate object to avoid false sharing with the {@link Mapping}, which workers read for every
+ * item.
  */
 final class Window<R extends @Nullable Object> {
   @Nullable Item<R> oldest;
@@ -15,7 +16,7 @@ final class Window<R extends @Nullable Object> {
   /** An item that was pulled, and for which the pool had no room. */
   @Nullable Item<R> unsent;
 
-  /** The first of those that are known to have finished, which link to the rest in that order. */
+  /** The head of the list of finished items, in the order they finished. */
   @Nullable Item<R> finished;
 
   void add(Item<R> item) {
@@ -44,13 +45,16 @@ final class Window<R extends @Nullable Object> {
     if (item == finished) {
       finished = item.nextFinished;
     }
-    // Or a dead item in the old generation would keep all later ones alive.
+    // Unlink, or a dead item in the old generation would keep all later ones alive.
     item.newer = null;
     item.nextFinished = null;
     size--;
   }
 
-  /** Tells a reader that is a worker which item to help with, or to fear a deadlock over. */
+  /**
+   * Returns the oldest item that has not started, or else the newest. A reader that is itself a
+   * worker runs that item, or checks it for a deadlock.
+   */
   @Nullable Item<R> nextToStart() {
     Item<R> item = oldest;
     while (item != null && item.isClaimed() && item.newer != null) {
@@ -59,7 +63,7 @@ final class Window<R extends @Nullable Object> {
     return item;
   }
 
-  /** Takes a list that begins with the last to finish, and turns it round. */
+  /** Reverses a newest-first list of finished items into {@link #finished}. */
   void noteFinished(@Nullable Item<R> lastFirst) {
     for (Item<R> item = lastFirst; item != null; ) {
       Item<R> before = item.nextFinished;
