@@ -8,7 +8,10 @@ import java.util.Objects;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
-/** The waiting half of a future. A superclass rather than a part, so that a task is one object. */
+/**
+ * The part of a future that parks waiting threads and calls callbacks. It is a superclass and not a
+ * field, so that a task is one object.
+ */
 public abstract class Awaitable {
   private static final VarHandle LISTENERS =
       Handles.field(MethodHandles.lookup(), "listeners", Listener.class);
@@ -40,7 +43,8 @@ public abstract class Awaitable {
     if (Thread.interrupted()) {
       throw new InterruptedException("Interrupted before waiting for a task");
     }
-    // One who reads futures in order would otherwise stay on the workers' heels.
+    // Let the workers get ahead. A thread that reads futures in order would otherwise contend with
+    // them for each future's cache line.
     if (nanos > 0
         && scope.workerWaits.haveBacklog()
         && scope.spinner.letProducerAhead()
@@ -80,8 +84,8 @@ public abstract class Awaitable {
       older = listeners;
       added.linkTo(older);
     } while (!LISTENERS.compareAndSet(this, older, added));
-    // Pairs with announce(), which follows the outcome. Without this second look, a listener added
-    // just after the announcement would never be told.
+    // Pairs with announce(), which follows the outcome. Without this recheck, a listener added just
+    // after the announcement would never be told.
     if (isDone()) {
       announce();
     }
@@ -95,7 +99,7 @@ public abstract class Awaitable {
     }
   }
 
-  /** Needs no heap, as those who are not told now never will be. */
+  /** Must not allocate: a listener that an {@link OutOfMemoryError} skipped would never be told. */
   private void tell(@Nullable Listener newest) {
     // Threads first, so that a slow callback does not keep them waiting.
     Listener firstCallback = null;

@@ -7,19 +7,22 @@ import org.jspecify.annotations.Nullable;
 
 /** Calls the completion callbacks of one pool's futures. */
 public final class Callbacks {
-  @SuppressWarnings("ThreadLocalUsage") // For one pool: another's callbacks are not put off.
+  @SuppressWarnings("ThreadLocalUsage") // Per pool: other pools' callbacks are not deferred.
   private final ThreadLocal<@Nullable List<Runnable>> deferred = new ThreadLocal<>();
 
   private final Reporter reporter;
 
-  /** Spares other threads the thread-local. Only a thread that has set it depends on it. */
+  /**
+   * Saves the thread-local lookup until {@link #defer} is first used. Not volatile, as only a
+   * thread that has set it needs to see it.
+   */
   private boolean hasDeferred;
 
   Callbacks(Reporter reporter) {
     this.reporter = reporter;
   }
 
-  /** Never throws. */
+  /** Runs the callback, or collects it if this thread is in {@link #defer}. Never throws. */
   public void call(Runnable callback) {
     try {
       List<Runnable> later = hasDeferred ? deferred.get() : null;

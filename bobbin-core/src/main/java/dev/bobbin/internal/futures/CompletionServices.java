@@ -18,7 +18,10 @@ import org.jspecify.annotations.Nullable;
 public final class CompletionServices {
   private static final ThreadLocal<@Nullable TaskFuture<?>> JUST_MADE = new ThreadLocal<>();
 
-  /** For the wrappers that are queued as they are. It triples the cost of a task. */
+  /**
+   * Maps a wrapper to its future, where it cannot be replaced by a {@link Pair}. Using this map
+   * triples the cost of a task.
+   */
   private static final Map<Runnable, WeakReference<TaskFuture<?>>> FUTURES =
       Collections.synchronizedMap(new WeakHashMap<>());
 
@@ -55,7 +58,7 @@ public final class CompletionServices {
     return task;
   }
 
-  /** Returns null for any other task. */
+  /** Returns the future inside a completion service's wrapper, or null for any other task. */
   static @Nullable TaskFuture<?> futureIn(Object task) {
     if (task instanceof Pair pair) {
       return pair.future;
@@ -68,7 +71,10 @@ public final class CompletionServices {
     return task instanceof FutureTask && IS_WRAPPER.get(task.getClass());
   }
 
-  /** Stands for a wrapper in the queue, and is a {@code FutureTask} as that is. */
+  /**
+   * Is queued in place of a wrapper, and knows its future. Like the wrapper, it is a {@code
+   * FutureTask}.
+   */
   private static final class Pair extends FutureTask<@Nullable Void> {
     private final FutureTask<?> wrapper;
     private final TaskFuture<?> future;

@@ -3,13 +3,14 @@ package dev.bobbin.internal.futures;
 import java.util.function.Supplier;
 
 /**
- * Captures a context on the calling thread. It is the public {@code TaskContext}, seen from below.
+ * Captures a context on the calling thread. It mirrors the public {@code TaskContext}, which this
+ * package must not import.
  */
 public interface ContextSource {
-  /** Returns what restores the context, which in turn returns what undoes that. */
+  /** Returns a supplier that restores the captured context. Closing its result undoes that. */
   Supplier<? extends AutoCloseable> capture();
 
-  /** Returns both as one. The second is restored inside the first. */
+  /** Combines two sources. {@code inner} is restored after this one, and undone before it. */
   default ContextSource around(ContextSource inner) {
     return () -> {
       Supplier<? extends AutoCloseable> first = capture();

@@ -7,7 +7,10 @@ import java.util.concurrent.Callable;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** A body inside its pool's {@link TaskEnvironment}. Making one captures the caller's context. */
+/**
+ * Wraps a task's body in its pool's {@link TaskEnvironment}: it restores the submitter's context,
+ * and gives failures to the handlers. The constructor captures the calling thread's context.
+ */
 abstract class ContextualTask implements Wrapper {
   private final FutureScope scope;
   private final @Nullable Supplier<? extends AutoCloseable> snapshot;
@@ -33,7 +36,10 @@ abstract class ContextualTask implements Wrapper {
         : new OfRunnable(owner.scope, owner, (Runnable) body);
   }
 
-  /** Reports a failure that the body did not throw. A body that has just returned is null. */
+  /**
+   * Reports a failure that the body did not throw, such as a timeout. {@code body} is null if it
+   * has just returned.
+   */
   static void reportFor(@Nullable Object body, FutureScope scope, Throwable failure) {
     if (body instanceof ContextualTask contextual) {
       contextual.runInContext(() -> contextual.report(failure));
@@ -49,7 +55,7 @@ abstract class ContextualTask implements Wrapper {
     if (!task.scope.wrapsTasks || task.isDone()) {
       return callback;
     }
-    // A task lets go of its body just before it ends.
+    // A task clears its body just before it ends.
     ContextualTask context =
         task.wrapped() instanceof ContextualTask body
             ? body
@@ -88,7 +94,7 @@ abstract class ContextualTask implements Wrapper {
     return snapshot == null ? null : snapshot.get();
   }
 
-  /** Returns whether the failure needs to go no further. */
+  /** Reports what the body threw. Returns true if that is the end of it, and false to rethrow. */
   final boolean caught(Throwable failure) {
     if (owner == null || !(owner.isDone() || owner.triesAgain(failure))) {
       report(failure);
@@ -111,7 +117,7 @@ abstract class ContextualTask implements Wrapper {
   }
 
   private void report(Throwable failure) {
-    // A timeout may strike just as the body throws.
+    // Report only once: a timeout may fire just as the body throws.
     synchronized (this) {
       if (reported != null || !scope.hasFailureHandler()) {
         return;

@@ -12,17 +12,17 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one pool has to say about failures that nobody read. It keeps and logs some of them in full,
- * as samples, and only counts the rest. So neither its memory nor the log grows with their rate.
+ * Logs one pool's failures that nobody read. It keeps and logs some of them in full, as samples,
+ * and only counts the rest. So neither its memory nor the log grows with their rate.
  */
 final class FailureLog {
   /** How many samples a pool keeps of one class of exception, and logs in one minute. */
   private static final int MOST_SAMPLES = 100;
 
-  /** For all pools together, as a program may make one after another. Some 3 MB. */
+  /** For all pools together, as a program may create any number of them. About 3 MB. */
   private static final int MOST_SAMPLES_IN_THE_JVM = 2_000;
 
-  /** Past those limits a pool still takes a sample this often, unless there are twice as many. */
+  /** Past those limits, a pool still takes one sample this often, up to twice the JVM's limit. */
   private static final long SAMPLE_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
   private static final long MINUTE_NANOS = TimeUnit.MINUTES.toNanos(1);

@@ -19,7 +19,7 @@ public class FutureScope {
       return false;
     }
 
-    /** Whether the workers have many tasks before them. It is a guess, and cheap. */
+    /** A cheap estimate of whether many tasks are queued. */
     default boolean haveBacklog() {
       return false;
     }
@@ -73,9 +73,7 @@ public class FutureScope {
     this.workerWaits = pool.workerWaits;
   }
 
-  /**
-   * Puts a task inside the pool's environment, if it has one. A future has done that for its body.
-   */
+  /** Wraps a task in the pool's environment, if it has one. A future wraps its own body instead. */
   public final Runnable withContext(Runnable task) {
     if (!wrapsTasks || task instanceof TaskFuture || task instanceof ContextualTask) {
       return task;
@@ -83,7 +81,8 @@ public class FutureScope {
     if (!environment.onUsersQueue()) {
       return new ContextualTask.OfRunnable(this, null, task);
     }
-    // That queue gets what it would from the JDK's pool. Dropping has to find a future in there.
+    // A user's queue gets what the JDK's pool would give it. Futures and stages must be unwrapped
+    // later, to cancel a dropped future or to recognise a stage.
     return task instanceof Future || !Futures.isDroppable(task)
         ? Agents.wrapReversibly(task)
         : Agents.wrap(task);
@@ -99,7 +98,7 @@ public class FutureScope {
     if (handlers.isEmpty()) {
       reporter.uncaught(failure);
     }
-    // By index, as an iterator would need the heap.
+    // By index, as allocating an iterator could fail on a full heap.
     for (int i = 0; i < handlers.size(); i++) {
       tell(handlers.get(i), failure);
     }

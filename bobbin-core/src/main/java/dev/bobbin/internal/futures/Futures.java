@@ -11,16 +11,16 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
-/** What dropping a task means for whoever waits on it. */
+/** Looks through a queued task's wrappers, to find, cancel or read the future inside. */
 public final class Futures {
   private Futures() {}
 
-  /** Tells those who wait on a task that it will never run. Never throws. */
+  /** Cancels the future, if any, of a task that will never run. Never throws. */
   public static void drop(@Nullable Runnable task, Reporter reporter) {
     drop(task, null, reporter);
   }
 
-  /** Also raises a count, unless the task is the pool's own future and has ended otherwise. */
+  /** Also increments {@code count}, unless the task is a {@link TaskFuture} that had ended. */
   public static void drop(@Nullable Runnable task, @Nullable AtomicLong count, Reporter reporter) {
     try {
       if (task instanceof TaskFuture<?> own) {
@@ -30,7 +30,7 @@ public final class Futures {
           count.incrementAndGet();
         }
         if (unwrapped(task) instanceof Future<?> future) {
-          // First, as cancelling its wrapper gives it to the service's consumer.
+          // The inner future first: cancelling a completion service's wrapper publishes it.
           drop(CompletionServices.futureIn(future), reporter);
           future.cancel(false);
         }
@@ -65,12 +65,12 @@ public final class Futures {
     return queued == future || inner == future || CompletionServices.futureIn(inner) == future;
   }
 
-  /** Like {@link #asSubmitted}, and looks inside a future that only carries a task too. */
+  /** Like {@link #asSubmitted}, but also unwraps a future that only carries another task. */
   public static Runnable innermost(Runnable task) {
     return task instanceof TaskFuture<?> future ? future.carried() : unwrapped(task);
   }
 
-  /** Returns what a task that has run threw and did not pass on to its worker, or null. */
+  /** Returns the failure that a finished task kept in its future or gave to a handler, or null. */
   public static @Nullable Throwable failureInside(Runnable task) {
     if (task instanceof TaskFuture<?> own && own.hasFailed()) {
       return own.peekFailure();
@@ -93,7 +93,7 @@ public final class Futures {
           done.get();
           return null;
         } catch (InterruptedException interrupt) {
-          // Some futures heed an interrupt even when they are done.
+          // Some futures throw on an interrupt even when they are done.
           interrupted = true;
           Thread.interrupted();
         }

@@ -7,10 +7,10 @@ final class Listener {
   /** So that a future with few listeners is not swept for each. */
   private static final int FEWEST_ADDS_BETWEEN_SWEEPS = 8;
 
-  /** A {@link Thread} to unpark or a {@link Runnable} to call. Null once it has given up. */
+  /** A {@link Thread} to unpark or a {@link Runnable} to call. Null if its wait was abandoned. */
   volatile @Nullable Object target;
 
-  /** Racing sweeps can only put back a listener that has given up, so this needs no ordering. */
+  /** Not volatile: at worst, racing sweeps relink an abandoned listener, which is harmless. */
   @Nullable Listener older;
 
   /** Used only by the one thread that has taken the list to announce the outcome. */
@@ -23,8 +23,8 @@ final class Listener {
   }
 
   /**
-   * Puts this before a list. After as many adds as the list was long, it unlinks those that have
-   * given up, which so costs a constant time each.
+   * Makes this the head of a list. Abandoned listeners are swept out once per list length of adds,
+   * so an add takes amortised constant time.
    */
   void linkTo(@Nullable Listener newest) {
     older = newest;
@@ -34,7 +34,7 @@ final class Listener {
     }
   }
 
-  /** Returns how many are left. */
+  /** Unlinks the abandoned listeners, and returns how many listeners remain. */
   private int sweep() {
     int left = 0;
     for (Listener kept = this; kept != null; left++) {

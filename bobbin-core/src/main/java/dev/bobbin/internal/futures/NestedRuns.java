@@ -43,7 +43,7 @@ public final class NestedRuns {
     return tasks;
   }
 
-  /** Puts the calling thread's interrupt aside before it runs {@code task} inside its own. */
+  /** Saves and clears the calling thread's interrupt, before it runs a nested task. */
   public void enter(Runnable task) {
     innermost.compute(Thread.currentThread(), (thread, outer) -> new Level(task, outer));
   }

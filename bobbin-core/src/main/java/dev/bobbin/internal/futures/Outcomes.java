@@ -5,7 +5,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** Passes a future's outcome on, once it has one. */
+/** Implements a task's {@code onComplete} and {@code toCompletableFuture}. */
 public final class Outcomes {
   private Outcomes() {}
 

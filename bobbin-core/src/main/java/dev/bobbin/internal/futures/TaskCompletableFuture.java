@@ -6,7 +6,10 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** A {@link CompletableFuture} that ends as a task does, and that the task's pool sees waits on. */
+/**
+ * A {@link CompletableFuture} that ends as a task does. A worker that waits on it helps, or detects
+ * a deadlock, as it would on the task itself.
+ */
 final class TaskCompletableFuture<T extends @Nullable Object> extends CompletableFuture<T> {
   private final TaskFuture<T> task;
 

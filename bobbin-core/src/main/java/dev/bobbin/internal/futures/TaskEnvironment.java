@@ -6,7 +6,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a pool puts around every task.
+ * The context and the failure handlers that a pool applies to every task.
  *
  * @param context is captured on the submitter, and restored on the runner
  * @param onFailure are told of failures in place of the uncaught-exception handler and the log

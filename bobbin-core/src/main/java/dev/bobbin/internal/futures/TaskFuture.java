@@ -28,8 +28,8 @@ import org.jspecify.annotations.Nullable;
  *     '-------------'------cancel-------&gt; CANCELLED
  * </pre>
  *
- * <p>A timeout goes the way of {@code cancel(true)}, and ends as FAILED. A task that repeats or
- * retries goes from its thread back to null.
+ * <p>A timeout takes the same path as {@code cancel(true)}, and ends as FAILED. A task that repeats
+ * or retries goes from its thread back to null.
  */
 public class TaskFuture<T extends @Nullable Object> extends Awaitable
     implements RunnableFuture<T>, Wrapper {
@@ -48,8 +48,9 @@ public class TaskFuture<T extends @Nullable Object> extends Awaitable
   /**
    * A final state.
    *
-   * @param interrupting whether the runner must wait for its interrupt, and so for another state
-   * @param imposed the failure, if it came from outside
+   * @param interrupting whether an interrupt is still on its way to the runner, which must wait
+   *     until the state is replaced
+   * @param imposed the failure, if the body did not throw it, as with a timeout
    */
   private record End(Kind kind, boolean interrupting, @Nullable Object imposed) {
     static final End SUCCEEDED = new End(Kind.SUCCEEDED, false, null);
@@ -80,7 +81,7 @@ public class TaskFuture<T extends @Nullable Object> extends Awaitable
     this.outcome = result;
   }
 
-  /** Takes what the constructor does. */
+  /** Returns a body as a callable. The arguments are as for the constructor. */
   @SuppressWarnings("unchecked") // The caller knows the type of the result.
   public static <T extends @Nullable Object> Callable<T> asCallable(
       Object body, @Nullable Object result) {
@@ -107,7 +108,7 @@ public class TaskFuture<T extends @Nullable Object> extends Awaitable
    *     again}
    */
   protected final boolean runBody(boolean again) {
-    // Read before the claim: from then on, a cancel may clear them.
+    // Read both before claiming the task: after that, a cancel may clear them.
     Object task = body;
     boolean isCallable = outcome == RESULT_OF_CALL;
     Thread runner = Thread.currentThread();
@@ -142,7 +143,7 @@ public class TaskFuture<T extends @Nullable Object> extends Awaitable
    */
   protected void endedFromOutside() {}
 
-  /** Follows each call of {@link #endedFromOutside}, on the same thread. */
+  /** Called after readers are told, on the thread that called {@link #endedFromOutside}. */
   protected void readersTold() {}
 
   /** For a future that nobody holds: gives its failure to a handler, unless one has had it. */
@@ -167,7 +168,7 @@ public class TaskFuture<T extends @Nullable Object> extends Awaitable
     return body;
   }
 
-  /** Whether the pool's statistics know of it. */
+  /** Whether cancelling it counts in the pool's statistics. */
   protected boolean isCounted() {
     return true;
   }
@@ -186,7 +187,7 @@ public class TaskFuture<T extends @Nullable Object> extends Awaitable
     try {
       failure = watch(thrown);
     } finally {
-      // The future must end even if the heap has no room left to watch it.
+      // The future must end even if the heap has no room left to track an unread failure.
       outcome = failure == null ? thrown : failure;
       if (end(runner, End.FAILED)) {
         failed();
@@ -204,7 +205,7 @@ public class TaskFuture<T extends @Nullable Object> extends Awaitable
         : scope.unread.watch(this, failure, scope.failureLog);
   }
 
-  /** Follows the callbacks, which may have read the failure. */
+  /** Call this after the callbacks, which may have read the failure. */
   private void reportIfExiting(UnreadFailures.@Nullable Failure watched) {
     if (watched != null) {
       scope.unread.reportAllIfExiting();
@@ -236,7 +237,7 @@ public class TaskFuture<T extends @Nullable Object> extends Awaitable
   }
 
   /**
-   * Cancels it on the pool's behalf.
+   * Cancels a task that the pool drops. It does not interrupt.
    *
    * @param count is raised if this is what ends the task
    */
@@ -284,7 +285,7 @@ public class TaskFuture<T extends @Nullable Object> extends Awaitable
       }
       first = before == null ? end : ifRunning;
     } while (!STATE.compareAndSet(this, before, (Object) first));
-    // A body that is running keeps its name, until its runner lets go of it.
+    // A running body stays set until its runner clears it, so that diagnostics can name it.
     if (before == null) {
       body = null;
     }
@@ -411,7 +412,7 @@ public class TaskFuture<T extends @Nullable Object> extends Awaitable
         try {
           return read ? watched.read() : watched.cause();
         } finally {
-          // Or it could be collected, and reported as unread, just before that.
+          // Otherwise this future could be collected, and its failure logged, during the read.
           Reference.reachabilityFence(this);
         }
       }
@@ -420,7 +421,7 @@ public class TaskFuture<T extends @Nullable Object> extends Awaitable
     try {
       return cancellation();
     } catch (OutOfMemoryError heapFull) {
-      // A callback that is not called now never will be.
+      // Stands in for the cancellation, as throwing here would skip a callback for good.
       return heapFull;
     }
   }

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 public final class UnreadFailures {
   public static final UnreadFailures ALL = new UnreadFailures();
 
-  /** The time between two lines of counts, and for which the thread stays with nothing to watch. */
+  /** The least time between two writes to the log, and how long the idle thread stays. */
   private static final long ROUND_MILLIS = 1_000;
 
   /** While this many pools wait for a slow log, the failures of others are reported together. */
@@ -33,7 +33,7 @@ public final class UnreadFailures {
   private final ReferenceQueue<Object> collected = new ReferenceQueue<>();
   private final Thread exitHook = PoolThread.newDaemon("bobbin-unread-failures-exit", this::exit);
 
-  /** Held while the log is written, so that the JVM does not halt in the middle of a line. */
+  /** Held while the log is written, so that the JVM does not halt in the middle of a message. */
   private final ReentrantLock writing = new ReentrantLock();
 
   private volatile boolean exiting;
@@ -56,7 +56,10 @@ public final class UnreadFailures {
     }
   }
 
-  /** Outlives a failed future. Linked, so that adding and removing one can never fail. */
+  /**
+   * Detects that a failed future was collected. The list is intrusive, so that adding and removing
+   * never allocate.
+   */
   private static final class Watch extends PhantomReference<Object> {
     final FailureLog log;
     final String type;
@@ -88,7 +91,7 @@ public final class UnreadFailures {
     write();
   }
 
-  /** Once the JVM is exiting, no hook can be added and there is no later time. */
+  /** Reports at once if the JVM is exiting, as it is then too late to add a shutdown hook. */
   void reportAllIfExiting() {
     if (exiting) {
       reportAll();
@@ -98,7 +101,7 @@ public final class UnreadFailures {
   // The watches
 
   private synchronized void add(Watch watch) {
-    // Those who add also clear up, or a slow log would let the watches pile up.
+    // Each add also drains the reference queue, or a slow log would let the watches pile up.
     reportCollected();
     watch.older = newest;
     if (newest != null) {
@@ -206,7 +209,7 @@ public final class UnreadFailures {
     }
   }
 
-  /** Returns false, having given up the thread, if there is nothing left to watch. */
+  /** Waits for something to log. Returns false if nothing is watched, and the thread must end. */
   private boolean awaitUnwritten() {
     synchronized (this) {
       if (!unwritten.isEmpty()) {
@@ -263,7 +266,10 @@ public final class UnreadFailures {
     }
   }
 
-  /** Not for ever, as a log handler that hangs must not keep the JVM from exiting. */
+  /**
+   * Tries to take the write lock. The wait is bounded, as a log handler that hangs must not keep
+   * the JVM from exiting.
+   */
   private boolean awaitOtherWriter() {
     try {
       return writing.tryLock(ROUND_MILLIS, TimeUnit.MILLISECONDS);

@@ -4,9 +4,9 @@ import java.util.Objects;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 
-/** Something of the pool's around what a user submitted. */
+/** An object that the pool has wrapped around what a user submitted. */
 public interface Wrapper {
-  /** Returns what is inside, or null once it has let go of that. */
+  /** Returns what is inside, or null once that reference has been cleared. */
   @Nullable Object wrapped();
 
   static Object innermost(Object task) {
