@@ -13,7 +13,8 @@ public final class AbandonedPools {
 
   /** The dispatcher must not refer to the pool, or that would never be collected. */
   public static void shutDownOnceUnreachable(Object pool, Dispatcher dispatcher) {
-    // Weakly, or a pool that has ended and that one of its own tasks refers to would stay for ever.
+    // Held weakly: a task that refers to the pool would otherwise keep it reachable from the
+    // cleaner, even after it has terminated.
     WeakReference<Dispatcher> weak = new WeakReference<>(dispatcher);
     cleaner()
         .register(

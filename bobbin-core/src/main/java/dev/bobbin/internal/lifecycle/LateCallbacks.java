@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Runs the callbacks of the tasks that one {@code stop} cancels, in order and on another thread, so
- * that slow ones cannot keep it past its deadline. That thread is no daemon, so they all run.
+ * that slow ones cannot keep it past its deadline. That thread is not a daemon, so the JVM waits
+ * for them.
  */
 final class LateCallbacks {
   private final FutureScope scope;
@@ -24,7 +25,7 @@ final class LateCallbacks {
     return scope.callbacks.defer(action);
   }
 
-  /** Has the callbacks run after those of the last call, and after {@code first}. */
+  /** Starts a thread that waits for earlier batches, then runs {@code first} and the callbacks. */
   void start(List<Runnable> callbacks, Runnable first) {
     if (callbacks.isEmpty()) {
       return;
@@ -45,7 +46,7 @@ final class LateCallbacks {
     }
   }
 
-  /** An interrupt ends the wait and stays set. */
+  /** Waits for the callbacks started so far. An interrupt ends the wait and stays set. */
   void await(Deadline deadline) {
     join(last, deadline);
   }

@@ -26,10 +26,10 @@ public final class StopLog {
   private final List<Runnable> cancelled = new ArrayList<>();
   private final List<Runnable> handedBack = new ArrayList<>();
 
-  /** Futures whose end can be reported more than once. */
+  /** The futures recorded so far, as both a worker and a canceller may report the same one. */
   private final Set<Runnable> recorded = Collections.newSetFromMap(new IdentityHashMap<>());
 
-  /** The tasks that were recorded at the deadline, and are not to be when their thread is done. */
+  /** Tasks recorded as cancelled at the deadline, which must not be recorded again on return. */
   private final Set<Running> cutShort = new HashSet<>();
 
   private boolean ranOutOfTime;
@@ -95,7 +95,7 @@ public final class StopLog {
   /** Records as cancelled, and returns, the tasks that are running and have not ended. */
   List<Running> cutShort(Supplier<List<Running>> allRunning) {
     pastDeadline = true;
-    // A worker that has just ended its task needs this monitor to record it.
+    // Under the monitor, so that no worker records its task's end between the listing and here.
     synchronized (this) {
       List<Running> running = allRunning.get();
       running.removeIf(

@@ -1,6 +1,7 @@
 package dev.bobbin.internal.lifecycle;
 
 import dev.bobbin.internal.dispatch.Dispatcher;
+import dev.bobbin.internal.dispatch.TaskEndListener;
 import dev.bobbin.internal.futures.FutureScope;
 import dev.bobbin.internal.futures.Futures;
 import dev.bobbin.internal.futures.TaskFuture;
@@ -19,7 +20,7 @@ public final class Stopper {
   /** Ample for a task that heeds its interrupt to return, and short enough to count as prompt. */
   private static final long AFTER_GRACE_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
 
-  /** How often a task that is stopping its own pool looks whether the others are done. */
+  /** How often a task that is stopping its own pool checks whether the others are done. */
   private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
 
   private final Dispatcher dispatcher;
@@ -45,7 +46,10 @@ public final class Stopper {
     }
   }
 
-  /** Waits until the pool ends. An interrupt drops the queue, as nobody could be handed it. */
+  /**
+   * Waits until the pool ends. An interrupt drops the queued tasks, as {@code close} cannot return
+   * them.
+   */
   public void awaitForClose(ExecutorService pool) {
     boolean interrupted = false;
     while (!pool.isTerminated()) {
@@ -67,7 +71,7 @@ public final class Stopper {
     }
   }
 
-  /** Returns a sentence about the stages that nobody is handed, to append to another. */
+  /** Returns a sentence to append to a log message if stages were left unrun, or else "". */
   public static String strandedStages(long stages) {
     return stages == 0
         ? ""
@@ -78,7 +82,7 @@ public final class Stopper {
   /**
    * Stops the pool.
    *
-   * @param refuseNewTasks does that, and returns the timers that it cancels
+   * @param refuseNewTasks makes the pool refuse new tasks, and returns the timers that it cancels
    * @param finishQueue whether queued tasks may run in the grace period
    */
   public StopLog.Outcome stop(
@@ -140,7 +144,7 @@ public final class Stopper {
     inOrder.addAll(ofQueued);
     inOrder.addAll(callbacks.collect(() -> dropLate(pool.shutdownNow(), current)));
     if (workers.currentWorker() != null) {
-      // That interrupted the caller too, who may have more pools to stop.
+      // shutdownNow() interrupted the caller too, which may have more pools to stop.
       Thread.interrupted();
     }
     // A worker may still be in the callbacks of a key's earlier task.
@@ -166,7 +170,8 @@ public final class Stopper {
   }
 
   private void cancelRunning(StopLog current) {
-    // Not the timer that carries an executed task: cancelled, it would keep a failure to itself.
+    // Cancel the inner task and not a timer that carries it: a cancelled timer would swallow the
+    // task's failure.
     for (StopLog.Running each : current.cutShort(this::running)) {
       Runnable task = Futures.innermost(each.task());
       if (task instanceof TaskFuture<?> own) {
@@ -177,7 +182,7 @@ public final class Stopper {
     }
   }
 
-  /** Leaves out the caller's own task, if it is one of the pool's. */
+  /** Returns the running tasks, other than those on the calling thread. */
   private List<StopLog.Running> running() {
     List<StopLog.Running> running = new ArrayList<>();
     workers

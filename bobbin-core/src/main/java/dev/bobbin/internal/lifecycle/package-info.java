@@ -1,4 +1,4 @@
-/** The ways to end a pool that wait for it: {@code close}, {@code stop}, and being dropped. */
+/** Ends a pool: by {@code close}, by {@code stop}, or once it is unreachable. */
 @NullMarked
 package dev.bobbin.internal.lifecycle;
 
