@@ -14,11 +14,11 @@ import java.util.regex.Pattern;
 
 /** Says in one sentence what a pool is doing. */
 public final class Diagnosis {
-  /** Each stack pauses its thread, so a large pool is judged by this many. */
+  /** Taking a stack trace pauses its thread, so at most this many are sampled. */
   private static final int MOST_STACKS = 64;
 
   /** Frames that say how a task waits or came to run, and not what it is doing. */
-  private static final Pattern PLUMBING =
+  private static final Pattern FRAMEWORK_CODE =
       Pattern.compile(
           "(javax?|jdk|sun|com\\.sun|dev\\.bobbin\\.internal)\\..*|dev\\.bobbin\\.(ThreadPool|Results)\\b.*|.*\\$\\$Lambda.*");
 
@@ -60,7 +60,7 @@ public final class Diagnosis {
         && all.stream().limit(MOST_STACKS).allMatch(Diagnosis::waitsForAFuture);
   }
 
-  /** Not where the JDK waits for one on the task's behalf, as its HTTP client does. */
+  /** False if JDK code, such as the HTTP client, waits for a future on the task's behalf. */
   private static boolean waitsForAFuture(Thread thread) {
     return Arrays.stream(thread.getStackTrace())
         .takeWhile(frame -> WAITING_CODE.matcher(frame.getClassName()).matches())
@@ -79,7 +79,7 @@ public final class Diagnosis {
             .toList();
     int all = Math.max(running.size(), dispatcher.workers().size());
     if (running.isEmpty()) {
-      // Between two tiny tasks, a busy thread is in neither.
+      // A busy thread has no current task while it is between two tiny ones.
       int busy = Math.min(all, dispatcher.activeCount());
       return all == 0
           ? "there is no thread"
@@ -118,7 +118,7 @@ public final class Diagnosis {
     StackTraceElement[] stack = thread.getStackTrace();
     String place =
         Arrays.stream(stack)
-            .filter(frame -> !PLUMBING.matcher(frame.getClassName()).matches())
+            .filter(frame -> !FRAMEWORK_CODE.matcher(frame.getClassName()).matches())
             .findFirst()
             .or(() -> Arrays.stream(stack).findFirst())
             .map(Diagnosis::nameOf)

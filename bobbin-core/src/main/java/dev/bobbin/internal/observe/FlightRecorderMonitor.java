@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /** See {@link PoolMonitor#flightRecorder}. */
 @SuppressWarnings("ThreadLocalUsage") // Two monitors on one pool must not share it.
 public final class FlightRecorderMonitor implements PoolMonitor {
-  /** What each thread is running, innermost first, as a future lets go of its body when it ends. */
+  /** Each thread's running bodies, innermost first. A future clears its own when it ends. */
   private final ThreadLocal<Deque<Object>> bodies = ThreadLocal.withInitial(ArrayDeque::new);
 
   private final long slowRunNanos;

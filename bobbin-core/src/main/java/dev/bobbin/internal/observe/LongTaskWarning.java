@@ -20,12 +20,12 @@ final class LongTaskWarning extends Warning {
   private final TaskNamer namer;
   private final Map<Thread, Run> runs = new ConcurrentHashMap<>();
 
-  /** A task that a thread is running. What it runs inside that one counts as part of it. */
+  /** A task that a thread is running. Tasks nested inside it count as part of it. */
   private static final class Run {
     final Runnable task;
     final long start;
 
-    /** Set for a task that was running already, of whose end no monitor is told. */
+    /** Set if the task started before this warning did, so that its end will not be reported. */
     @Nullable Worker foundOn;
 
     boolean counted;
@@ -95,7 +95,7 @@ final class LongTaskWarning extends Warning {
         });
   }
 
-  /** One that was left out of the log gets its turn later, if it is still running. */
+  /** Logs a long task. If the log is throttled, a later check tries again while the task runs. */
   private void report(Thread thread, Run run, long now) {
     if (!run.counted || !log.isQuietAt(now)) {
       run.counted = true;

@@ -8,7 +8,7 @@ import dev.bobbin.internal.support.Throttle;
 import dev.bobbin.internal.workers.TaskObserver;
 import org.jspecify.annotations.Nullable;
 
-/** Times a pool's tasks for its monitors, and keeps what they throw from the dispatcher. */
+/** Times a pool's tasks for its monitors, and logs what they throw so that the pool is unharmed. */
 record Monitoring(ThreadPool pool, PoolMonitor monitor, Throttle failures) implements TaskObserver {
   @Override
   public void accepted(Runnable task) {
@@ -86,12 +86,12 @@ record Monitoring(ThreadPool pool, PoolMonitor monitor, Throttle failures) imple
 
   private void log(Throwable thrown) {
     try {
-      // With the stack that full, a logger could break for good.
+      // On a nearly full stack, a logger's class could fail to initialise, and stay broken.
       if (!(thrown instanceof StackOverflowError)) {
         failures.warn(System.nanoTime(), () -> "has a monitor that threw", thrown);
       }
     } catch (OutOfMemoryError heapFull) {
-      // The task matters more than the line.
+      // Lose the log message, and not the task.
     }
   }
 }

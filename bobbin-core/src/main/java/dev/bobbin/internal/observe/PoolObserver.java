@@ -22,8 +22,8 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All that one pool shows of itself: its figures, its monitors and its MBean. It keeps the {@code
- * ThreadPool} only while one of those needs it.
+ * One pool's statistics, monitors and MBean. It refers to the {@code ThreadPool} only while a
+ * monitor or the MBean needs it, so that an unreachable pool can be collected.
  */
 public final class PoolObserver {
   /** So that worker-2 comes before worker-10. */
@@ -38,8 +38,8 @@ public final class PoolObserver {
   private final Throttle monitorFailures;
 
   /**
-   * The dispatcher's count can err low for a moment, and a counter that fell would look like a
-   * restart.
+   * The highest accepted count reported so far. The dispatcher's can be briefly too low, and a
+   * metrics system would take a counter that fell for a restart.
    */
   private final AtomicLong mostAccepted = new AtomicLong();
 
@@ -62,7 +62,7 @@ public final class PoolObserver {
   public PoolStats stats() {
     WorkerSet workers = dispatcher.workers();
     Counts counts = dispatcher.counts();
-    // Before the accepted ones, so that it does not exceed them.
+    // Read before the accepted count, so that it does not exceed that.
     long completed = dispatcher.completedCount();
     int threads = workers.size();
     return new PoolStats(
@@ -112,17 +112,17 @@ public final class PoolObserver {
 
   public synchronized void setMonitor(ThreadPool pool, PoolMonitor monitor) {
     chosen = requireNonNull(monitor, "monitor is null. To have none, use PoolMonitor.NONE.");
-    rewire(pool);
+    installMonitors(pool);
   }
 
   public synchronized void addMonitor(ThreadPool pool, PoolMonitor monitor) {
     added.add(requireNonNull(monitor, "monitor is null"));
-    rewire(pool);
+    installMonitors(pool);
   }
 
   public synchronized void removeMonitor(ThreadPool pool, PoolMonitor monitor) {
     added.remove(monitor);
-    rewire(pool);
+    installMonitors(pool);
   }
 
   public void warnOfLongTasks(ThreadPool pool, long limitNanos) {
@@ -147,7 +147,7 @@ public final class PoolObserver {
     warning.begin();
   }
 
-  private void rewire(ThreadPool pool) {
+  private void installMonitors(ThreadPool pool) {
     PoolMonitor all = added.stream().reduce(chosen, PoolMonitor::andThen);
     dispatcher.observe(
         all.equals(PoolMonitor.NONE) ? null : new Monitoring(pool, all, monitorFailures));

@@ -29,12 +29,12 @@ public final class TaskNamer {
   /** The most threads that one pool's tasks can hold up. Each ends after an idle second. */
   private static final int THREADS = 8;
 
-  private static final long PATIENCE_NANOS = MILLISECONDS.toNanos(50);
+  private static final long TIMEOUT_NANOS = MILLISECONDS.toNanos(50);
 
-  /** For a name that is slow and not blocked: a record's first links code, on a busy machine. */
-  private static final long PATIENCE_WHILE_RUNNABLE_NANOS = MILLISECONDS.toNanos(250);
+  /** For a {@code toString} that is slow but not blocked, as a record's is on its first call. */
+  private static final long TIMEOUT_WHILE_RUNNABLE_NANOS = MILLISECONDS.toNanos(250);
 
-  private static final long LOOK_NANOS = MILLISECONDS.toNanos(5);
+  private static final long POLL_NANOS = MILLISECONDS.toNanos(5);
 
   /** The calls that have not returned, by task, so that each task holds up one thread at most. */
   private final Map<Object, Request> pending = Collections.synchronizedMap(new IdentityHashMap<>());
@@ -86,8 +86,8 @@ public final class TaskNamer {
 
   private final class Request extends FutureTask<String> {
     private final Object body;
-    private final Deadline ifBlocked = Deadline.after(PATIENCE_NANOS);
-    private final Deadline ifRunnable = Deadline.after(PATIENCE_WHILE_RUNNABLE_NANOS);
+    private final Deadline ifBlocked = Deadline.after(TIMEOUT_NANOS);
+    private final Deadline ifRunnable = Deadline.after(TIMEOUT_WHILE_RUNNABLE_NANOS);
     private volatile @Nullable Thread runner;
 
     Request(Object body) {
@@ -115,7 +115,7 @@ public final class TaskNamer {
     @Nullable String await() {
       try {
         while (!isDone() && isWorthWaitingFor()) {
-          awaitEnd(LOOK_NANOS);
+          awaitEnd(POLL_NANOS);
         }
         if (isDone()) {
           return get();
@@ -148,7 +148,7 @@ public final class TaskNamer {
           : Diagnosis.isBlocked(thread, thread.getStackTrace());
     }
 
-    /** Or the queue behind blocked threads would keep tasks that have long ended. */
+    /** Dequeues this request, which behind blocked threads would keep an ended task reachable. */
     void withdraw() {
       if (threads.remove(this)) {
         cancel(false);

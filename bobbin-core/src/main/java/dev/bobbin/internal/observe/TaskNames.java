@@ -33,7 +33,7 @@ final class TaskNames {
         return shortened(body.toString().strip());
       }
     } catch (RuntimeException | LinkageError | StackOverflowError unnamed) {
-      // It is running, and may be changing what it would print.
+      // A running task may be changing the state that its toString() reads. Use the class.
     }
     return ofClass(body);
   }

@@ -10,7 +10,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
-/** Looks at a pool now and then, for as long as it has tasks. An idle pool stays asleep. */
+/** Checks a pool periodically while it has tasks. An idle pool is not checked, and wakes nobody. */
 abstract class Warning implements PoolMonitor {
   /** So a warning comes at most a quarter of its limit late. */
   private static final int CHECKS_PER_LIMIT = 4;
@@ -33,7 +33,7 @@ abstract class Warning implements PoolMonitor {
     this.log = new Throttle(dispatcher.reporter());
   }
 
-  /** Call this once it is told of the pool's tasks. */
+  /** Call this after adding it as a monitor. */
   void begin() {
     scheduleCheck();
   }
@@ -51,7 +51,7 @@ abstract class Warning implements PoolMonitor {
     scheduleCheck();
   }
 
-  /** Sees that there will be another check. */
+  /** Schedules a check, unless one is pending or this warning has ended. */
   final void scheduleCheck() {
     if (ended || checkIsDue.get() || !checkIsDue.compareAndSet(false, true)) {
       return;
@@ -75,7 +75,7 @@ abstract class Warning implements PoolMonitor {
     try {
       check(alarms.now());
     } finally {
-      // Before the pool is asked, or a task that came in between would find nobody to look at it.
+      // Cleared before the pool is read, or a task that arrived in between would get no check.
       checkIsDue.set(false);
       if (dispatcher.activeCount() > 0 || !dispatcher.queue().isEmpty()) {
         scheduleCheck();

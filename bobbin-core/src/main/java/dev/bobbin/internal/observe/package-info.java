@@ -1,4 +1,4 @@
-/** Puts what a pool is doing into words and events. */
+/** Statistics, diagnosis, monitors, warnings, JMX and Flight Recorder events. */
 @NullMarked
 package dev.bobbin.internal.observe;
 
