@@ -14,7 +14,7 @@ public final class FactoryCaller {
   /** The last of the application's threads to start a worker, or else the pool's creator. */
   private volatile ThreadOrigin application = new ThreadOrigin();
 
-  /** Returns what the factory does, and passes on what it throws. */
+  /** Returns what the factory returns, and passes on what it throws. */
   public @Nullable Thread newThread(ThreadFactory factory, Runnable body, boolean callerIsWorker)
       throws Throwable {
     Thread caller = Thread.currentThread();
@@ -31,7 +31,10 @@ public final class FactoryCaller {
     return factory.newThread(body);
   }
 
-  /** A task can change its thread's loader and priority, and not its group or daemon status. */
+  /**
+   * Calls the factory with the application's class loader and priority, which a task may have
+   * changed on this thread. It cannot have changed the group or the daemon status.
+   */
   private @Nullable Thread callLikeTheApplication(ThreadFactory factory, Runnable body) {
     Thread caller = Thread.currentThread();
     ClassLoader loader = caller.getContextClassLoader();

@@ -4,14 +4,12 @@ import java.security.AccessController;
 import java.security.PrivilegedAction;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A thread of Bobbin's own making. It inherits nothing from the thread that happened to need it.
- */
+/** A thread that Bobbin creates. It inherits nothing from the thread that happened to need it. */
 public final class PoolThread extends Thread {
   /** Until Java 24 a new thread holds the class loaders of the code on its creator's stack. */
   private static final boolean THREADS_CAPTURE_THE_STACK = Runtime.version().feature() < 24;
 
-  /** Null unless it has a class loader to let go of while it is idle. */
+  /** The source of a class loader that must not be pinned while the thread is idle, or null. */
   private final @Nullable ThreadOrigin loaderOwner;
 
   private boolean hasReleasedLoader;

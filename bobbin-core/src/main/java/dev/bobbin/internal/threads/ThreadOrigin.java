@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * group and class loader, so it holds them weakly.
  */
 final class ThreadOrigin {
-  /** In place of a loader that has been collected. */
+  /** Used in place of a loader that has been collected. */
   static final @Nullable ClassLoader BOBBINS_LOADER = ThreadOrigin.class.getClassLoader();
 
   private final boolean daemon;
@@ -48,7 +48,9 @@ final class ThreadOrigin {
     return own == null ? BOBBINS_LOADER : own;
   }
 
-  /** Whether a thread that has the loader keeps more alive than Bobbin's own classes do. */
+  /**
+   * Whether the loader is neither Bobbin's nor an ancestor of it, so that holding it could leak.
+   */
   boolean hasForeignLoader() {
     ClassLoader own = loader();
     ClassLoader ancestor = BOBBINS_LOADER;
