@@ -7,8 +7,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * The timers of one slot of a wheel, in the order added.
  *
- * <p>They lie in small arrays and are not linked to each other: a link from an old timer to a new
- * one would cost the collector more than all the rest of scheduling.
+ * <p>They are kept in small arrays and are not linked to each other: a link from an old timer to a
+ * new one would cost the collector more than all the rest of scheduling.
  */
 final class Bucket {
   /** Two cache lines, and 1.5 bytes of headers for each timer. */
@@ -22,7 +22,7 @@ final class Bucket {
   private @Nullable Page first;
   private @Nullable Page last;
 
-  /** A run of slots. It is let go when its last timer is. */
+  /** A fixed array of slots, unlinked once its last timer is removed. */
   static final class Page {
     final Bucket bucket;
     final @Nullable Timer<?>[] slots = new Timer<?>[PAGE_SLOTS];
@@ -46,7 +46,7 @@ final class Bucket {
   }
 
   void add(Timer<?> timer, long due) {
-    // Calls first: one that overflowed the stack later would leave the timer half added.
+    // Make every call before any write, so that a stack overflow cannot leave a timer half added.
     long least = Math.min(earliest, due);
     Page page = last;
     if (page == null || page.filled == PAGE_SLOTS) {
@@ -123,7 +123,7 @@ final class Bucket {
     } else {
       page.next.previous = page.previous;
     }
-    // Or a dead page in the old generation would keep its successors alive.
+    // Unlink, or a dead page in the old generation would keep its successors alive.
     page.next = null;
     if (first == null) {
       clear();

@@ -12,7 +12,7 @@ final class DeadlineOrder {
 
   private DeadlineOrder() {}
 
-  /** A batch spans little time, so a few passes beat comparing ({@code timer-fire}). */
+  /** A radix sort: a batch's deadlines are close, so it takes few passes ({@code timer-fire}). */
   static void sort(List<Timer<?>> timers) {
     if (timers.size() < FEW) {
       timers.sort(Timer.BY_DEADLINE);

@@ -3,7 +3,7 @@ package dev.bobbin.internal.timers;
 import dev.bobbin.internal.futures.Wrapper;
 import org.jspecify.annotations.Nullable;
 
-/** A timer that puts itself back when a run has ended, so that two runs can never overlap. */
+/** A timer that reschedules itself when a run has ended, so that two runs can never overlap. */
 public final class PeriodicTimer extends Timer<@Nullable Void> {
   private final long period;
   private final RepeatPolicy policy;
@@ -50,7 +50,7 @@ public final class PeriodicTimer extends Timer<@Nullable Void> {
     }
   }
 
-  /** Few ever read the future of a periodic task, and its stopping must not go unnoticed. */
+  /** Reports at once: a periodic task's future is rarely read, so it would stop unnoticed. */
   @Override
   protected void failed() {
     reportFailure();

@@ -9,9 +9,9 @@ import java.util.concurrent.locks.LockSupport;
 /** One wheel and its lock. Threads that schedule at the same time use different stripes. */
 final class Stripe extends Padding {
   /** The lock is held for some tens of ns, except while the timer thread moves a large bucket. */
-  private static final int SPINS_BEFORE_NAPPING = 64;
+  private static final int SPINS_BEFORE_PARKING = 64;
 
-  private static final long NAP_NANOS = 20_000;
+  private static final long PARK_NANOS = 20_000;
 
   private static final VarHandle LOCKED =
       Handles.field(MethodHandles.lookup(), "locked", boolean.class);
@@ -21,7 +21,9 @@ final class Stripe extends Padding {
   /** How many more timers may be added before the scheduler's limits are checked again. */
   int credit;
 
-  /** If {@link #unlock} overflows the stack, its caller must clear this, which takes no call. */
+  /**
+   * If {@link #unlock} overflows the stack, its caller clears this directly, which needs no frame.
+   */
   volatile boolean locked;
 
   /** Cheaper than clearing the field, which is a full fence ({@code timer-timeouts}). */
@@ -41,10 +43,10 @@ final class Stripe extends Padding {
 
   private void awaitLock() {
     for (long spins = 0; locked || !tryLock(); spins++) {
-      if (spins < SPINS_BEFORE_NAPPING) {
+      if (spins < SPINS_BEFORE_PARKING) {
         Thread.onSpinWait();
       } else {
-        LockSupport.parkNanos(this, NAP_NANOS);
+        LockSupport.parkNanos(this, PARK_NANOS);
       }
     }
   }

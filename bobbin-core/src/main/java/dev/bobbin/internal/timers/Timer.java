@@ -32,7 +32,7 @@ public class Timer<T extends @Nullable Object> extends TaskFuture<T>
   @SuppressWarnings("UnusedVariable") // Read through DEADLINE.
   private long deadline;
 
-  /** Set before it is queued. */
+  /** Whether it was submitted with no delay, and so may be evicted. Set before it is queued. */
   boolean hadNoDelay;
 
   private @Nullable Runnable decorated;
@@ -49,7 +49,7 @@ public class Timer<T extends @Nullable Object> extends TaskFuture<T>
     this.stripe = timers.stripeOfCaller();
   }
 
-  /** Returns a timer whose future nobody holds, and which so reports its own failure. */
+  /** Returns a timer whose future nobody holds, and which therefore reports its own failure. */
   public static Timer<@Nullable Void> unobserved(Timers timers, Runnable body, long deadline) {
     return new Timer<@Nullable Void>(timers, body, null, deadline) {
       @Override
@@ -76,14 +76,14 @@ public class Timer<T extends @Nullable Object> extends TaskFuture<T>
     };
   }
 
-  /** Says what the pool should run, and show, in place of this timer. */
+  /** Sets what the pool should run, and show, in place of this timer. */
   public final void decorateAs(Runnable visibleTask) {
     if (visibleTask != this) {
       decorated = visibleTask;
     }
   }
 
-  /** Returns what users see of it. */
+  /** Returns the task as users see it: this timer or its decoration, with no context wrapper. */
   final Runnable visibleTask() {
     return Futures.asSubmitted(whenDue());
   }
@@ -110,7 +110,7 @@ public class Timer<T extends @Nullable Object> extends TaskFuture<T>
     timers().forget(this);
   }
 
-  /** A timer counts once it is due. */
+  /** A timer counts in the statistics only once it is due, and so has left its wheel. */
   @Override
   protected final boolean isCounted() {
     return page == null;

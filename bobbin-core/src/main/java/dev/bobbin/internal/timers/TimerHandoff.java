@@ -6,11 +6,15 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Moves due timers from the wheels to the pool's queue, under the control lock. If the heap runs
- * out on the way, it keeps those that it has taken, and goes on from there the next time.
+ * Moves due timers from the wheels to the pool's queue, under the control lock of {@link Timers}.
+ * If the heap runs out on the way, it keeps those that it has taken, and goes on from there the
+ * next time.
  */
 final class TimerHandoff {
-  /** A worker that is woken for the first stays on this thread's heels ({@code timer-periodic}). */
+  /**
+   * Workers are woken once per this many timers. One that was woken for the first timer would
+   * contend with this thread for each queue slot ({@code timer-periodic}).
+   */
   private static final int TIMERS_PER_WAKE = 512;
 
   private final TimerWheels wheels;
@@ -29,7 +33,7 @@ final class TimerHandoff {
     return batch != null;
   }
 
-  /** Returns when the next timer is due. */
+  /** Queues the timers that are due, and returns the next deadline. */
   long run(long now) {
     List<Timer<?>> due =
         batch == null ? new ArrayList<>() : new ArrayList<>(batch.subList(queued, batch.size()));

@@ -4,7 +4,7 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a scheduler's builder settles for good.
+ * A scheduler's settings that cannot change after it is built.
  *
  * @param timeSource nanoseconds that never fall, or null for {@link System#nanoTime}
  */

@@ -87,7 +87,7 @@ public final class TimerShutdown {
           .forEach(dispatcher::drop);
     }
     if (!closeIfFinished()) {
-      // From here on it is the timer thread that looks out for the end.
+      // From here on, the timer thread closes the queue after the last timer.
       timers.controlled(thread::ensureRunning);
     }
     thread.wake();
@@ -98,7 +98,7 @@ public final class TimerShutdown {
     boolean finished =
         timers.controlled(
             () -> {
-              // The pool first: a periodic task that is not in it by now is in a wheel.
+              // Check the pool before the wheels: a periodic task that has left it is in a wheel.
               boolean mayComeBack = periodicRunAfterShutdown && dispatcher.holdsTasks();
               closed |= !mayComeBack && wheels.withdrawCredit();
               return closed;

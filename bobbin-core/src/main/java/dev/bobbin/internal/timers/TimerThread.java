@@ -19,12 +19,15 @@ final class TimerThread {
   private static final long TIMER_SLACK_NANOS = 50_000;
 
   /** Time for a worker to run some thousand tiny timers ({@code timer-periodic}). */
-  private static final long GATHER_NANOS = 50_000;
+  private static final long BATCH_NANOS = 50_000;
 
   /** How long it stays with no timer, so that one timer after another does not restart it. */
   private static final long LINGER_NANOS = TimeUnit.SECONDS.toNanos(1);
 
-  /** For the two waits that nobody ends: after a failure, and on the last tasks after shutdown. */
+  /**
+   * The poll interval where nobody wakes this thread: after a failure, and while the last tasks
+   * finish after shutdown.
+   */
   private static final long RECHECK_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
 
   private final String name;
@@ -104,7 +107,7 @@ final class TimerThread {
   private boolean fireAndWait() {
     long next = timers.fireDue();
     if (timers.dispatcher.seemsBacklogged()) {
-      letTimersGather();
+      pauseForLargerBatch();
     }
     if (next != Wheel.NEVER) {
       long nanos = timers.nanosToSleepUntil(next);
@@ -123,10 +126,13 @@ final class TimerThread {
     return linger.nanosLeft() > 0 || !timers.controlled(this::leaveIfUnneeded);
   }
 
-  /** More would only queue up, and each small batch takes the wheels from those who add timers. */
-  private void letTimersGather() {
-    Deadline end = Deadline.after(GATHER_NANOS);
-    for (long left = GATHER_NANOS; left > 0 && !Thread.interrupted(); left = end.nanosLeft()) {
+  /**
+   * Pauses while the workers have a backlog, so that the next batch is larger. Each batch locks the
+   * wheels against threads that add timers.
+   */
+  private void pauseForLargerBatch() {
+    Deadline end = Deadline.after(BATCH_NANOS);
+    for (long left = BATCH_NANOS; left > 0 && !Thread.interrupted(); left = end.nanosLeft()) {
       LockSupport.parkNanos(this, left);
     }
   }

@@ -8,7 +8,12 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** The timers that are not yet due, spread over striped wheels. It holds no thread and no clock. */
+/**
+ * The timers that are not yet due, spread over striped wheels. It holds no thread and no clock.
+ *
+ * <p>Each stripe has credit: a share of the room under the scheduler's cap, which it may use
+ * without looking at the other stripes.
+ */
 final class TimerWheels {
   /** What {@link #add} did. */
   enum Added {
@@ -23,8 +28,9 @@ final class TimerWheels {
   private final Stripe[] stripes;
 
   /**
-   * At or before every deadline that has not been handed to the pool. It is lowered under one
-   * stripe's lock and raised under all of them, so a raise cannot pass over a new timer.
+   * When the timer thread must next wake: at or before every deadline that has not been handed to
+   * the pool. It is lowered under one stripe's lock and raised under all of them, so a raise cannot
+   * pass over a new timer.
    */
   private final AtomicLong alarm = new AtomicLong(Wheel.NEVER);
 
@@ -65,8 +71,8 @@ final class TimerWheels {
   }
 
   /**
-   * Adds a timer if fewer than {@code room} are here, and shares out what room is left as credit.
-   * Credit is never paid back, so the stripes together cannot overdraw it.
+   * Adds a timer if fewer than {@code room} are here, and shares out what room is left as credit. A
+   * removal returns no credit, so the stripes together never exceed the room.
    */
   Added addAndGrantCredit(Timer<?> timer, long room, boolean evenIfFull) {
     return withAllLocked(
@@ -144,7 +150,7 @@ final class TimerWheels {
     return withAllLocked(this::sizeWhileLocked);
   }
 
-  /** Returns every timer, in no order but that of ties. */
+  /** Returns every timer, unsorted, but with equal deadlines in the order added. */
   List<Timer<?>> timers() {
     return withAllLocked(
         () -> {

@@ -24,9 +24,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * A scheduler's timers, from acceptance until the pool has them.
  *
- * <p>Scheduling with credit and cancelling take one stripe's lock and nothing else. Everything rare
- * happens under {@link #control}: checking the cap, starting the timer thread, handing due timers
- * over, and shutting down. Withdrawing all credit is how those steps keep the fast path out.
+ * <p>Scheduling with credit (see {@link TimerWheels}) and cancelling take one stripe's lock and
+ * nothing else. Everything rare happens under {@link #control}: checking the cap, starting the
+ * timer thread, handing due timers over, and shutting down. Withdrawing all credit is how those
+ * steps keep the fast path out.
  */
 public final class Timers extends FutureScope {
   /** The timer thread locks them all for each batch, so more would slow it. */
@@ -47,10 +48,10 @@ public final class Timers extends FutureScope {
   private final @Nullable LongSupplier timeSource;
   private final long origin;
 
-  /** Timers that were cancelled after they came due, and may still lie in the pool's queue. */
+  /** Timers that were cancelled after they came due, and may still be in the pool's queue. */
   private final AtomicInteger cancelledInQueue = new AtomicInteger();
 
-  /** A subclass's wrapper does not show the timer inside it. */
+  /** Decorated tasks that had no delay. Their wrapper hides {@link Timer#hadNoDelay}. */
   private final Set<Runnable> decoratedWithNoDelay =
       Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
 
@@ -111,7 +112,7 @@ public final class Timers extends FutureScope {
     }
   }
 
-  /** Call this for a timer that goes straight to the pool. */
+  /** Marks a timer that goes straight to the pool's queue, so that it may be evicted. */
   public void noteNoDelay(Timer<?> timer) {
     timer.hadNoDelay = true;
     if (timer.whenDue() != timer) {
@@ -135,7 +136,7 @@ public final class Timers extends FutureScope {
     return !workers.isShutdown() && add(timer, false);
   }
 
-  /** Puts a periodic timer back. It was accepted long ago, so the cap does not apply. */
+  /** Reschedules a periodic timer. It is already accepted, so the cap does not apply. */
   void repeat(Timer<?> timer) {
     boolean added = false;
     try {
@@ -184,7 +185,7 @@ public final class Timers extends FutureScope {
 
   /** Takes a cancelled timer out of wherever it is. */
   void forget(Timer<?> timer) {
-    // Finding one in the pool's queue takes a walk, so that is put off until it clears many.
+    // Finding one in the pool's queue takes a scan, so wait until half the queue is cancelled.
     if (!wheels.remove(timer, stripeEmptied)
         && cancelledInQueue.incrementAndGet() > dispatcher.queue().size() / 2) {
       dueQueue();
@@ -212,7 +213,7 @@ public final class Timers extends FutureScope {
     }
   }
 
-  /** Call this when threads may have become free to retire, so that the last is not held. */
+  /** Call this when the limits change: the timer thread may be keeping a worker from retiring. */
   public void limitsChanged() {
     thread.wake();
   }
@@ -222,7 +223,8 @@ public final class Timers extends FutureScope {
   }
 
   /**
-   * The timer thread sleeps on towards a cancelled deadline, unless something waits for its end.
+   * Wakes the timer thread if termination or the last worker's retirement waits for it to end.
+   * Otherwise it may sleep until a cancelled deadline, which is harmless.
    */
   private void stripeEmptied() {
     if (workers.isShutdown() || workers.limits().core() == 0 || workers.limits().coreTimesOut()) {
@@ -237,7 +239,7 @@ public final class Timers extends FutureScope {
 
   // Firing
 
-  /** Hands the timers that are due to the pool. Returns when the next one is. */
+  /** Hands the timers that are due to the pool. Returns the next deadline. */
   long fireDue() {
     long next = controlled(() -> handoff.run(now()));
     // Outside the lock, as it may call the user's thread factory.
@@ -245,9 +247,11 @@ public final class Timers extends FutureScope {
     return next;
   }
 
-  /** Returns whether no task is in the pool and no timer is due, at one moment. It fires any. */
+  /**
+   * Returns whether no task is in the pool and no timer is due. If not, it fires the due timers.
+   */
   public boolean isIdle() {
-    // The pool first: a periodic task that has left it by now is back in a wheel.
+    // Check the pool before the wheels: a periodic task that has left it is in a wheel.
     if (controlled(() -> dispatcher.quiescence().isIdle() && wheels.alarm() > now())) {
       return true;
     }

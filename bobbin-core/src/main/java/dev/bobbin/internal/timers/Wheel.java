@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A hierarchical timing wheel, exact to the nanosecond. It holds no thread, clock or lock.
  *
- * <p>Read a time as digits in base 64. A timer lies on the level of the highest digit in which its
+ * <p>Read a time as digits in base 64. A timer is on the level of the highest digit in which its
  * deadline differs from the cursor, in the bucket of that digit. So buckets are in order of time,
  * and timers with equal deadlines always share one, which keeps them in the order added. When a
  * bucket's earliest timer is due, the cursor moves to it, and those not yet due drop to lower
