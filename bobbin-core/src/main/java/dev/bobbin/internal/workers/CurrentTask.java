@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Shows other threads which task a worker is running. The cell is replaced now and then, to keep it
- * young: G1 fences every store of a reference into an old object.
+ * in the young generation: G1 fences every store of a reference into an old object.
  */
 final class CurrentTask {
   private static final int TASKS_PER_CELL = 4_096;

@@ -9,8 +9,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes a pool through its {@link RunState}s. A superclass of {@link WorkerSet} rather than a part,
- * as both change under one lock, and each task reads both.
+ * Takes a pool through its {@link RunState}s. It is a superclass of {@link WorkerSet} and not a
+ * field, as both change under one lock, and each task reads both.
  */
 public abstract sealed class PoolState permits WorkerSet {
   final ReentrantLock lock = new ReentrantLock();
@@ -42,7 +42,8 @@ public abstract sealed class PoolState permits WorkerSet {
     try {
       lock.lock();
     } catch (OutOfMemoryError noRoomToQueue) {
-      // Before Java 21, waiting needs the heap. A worker that gave up here would stay on the books.
+      // Before Java 21, waiting for a lock allocates. A worker that gave up here would be counted
+      // for ever, so spin instead.
       while (!lock.tryLock()) {
         Thread.yield();
       }
@@ -57,7 +58,7 @@ public abstract sealed class PoolState permits WorkerSet {
     return state != RunState.RUNNING;
   }
 
-  /** Whether a task from the calling thread comes too late. */
+  /** Whether shutdown bars the calling thread from submitting. See {@link #takeFollowUps}. */
   public final boolean refusesCaller() {
     return isShutdown() && !(takesFollowUps && !isStopping() && currentWorker() != null);
   }
@@ -66,7 +67,7 @@ public abstract sealed class PoolState permits WorkerSet {
     return takesFollowUps;
   }
 
-  /** Says whether the workers may still submit tasks after shutdown. */
+  /** Sets whether the workers may still submit tasks after shutdown. */
   public final void takeFollowUps(boolean take) {
     takesFollowUps = take;
   }
@@ -118,7 +119,10 @@ public abstract sealed class PoolState permits WorkerSet {
     }
   }
 
-  /** Ends the pool if nothing is left of it. Call this after whatever may have been the last. */
+  /**
+   * Terminates the pool if it is shut down and has no worker or task left. Call this after removing
+   * either.
+   */
   public final void tryTerminate() {
     if (!isShutdown()) {
       return;
@@ -137,7 +141,7 @@ public abstract sealed class PoolState permits WorkerSet {
     try {
       hooks.terminated();
     } catch (Throwable failure) {
-      // Thrown on to the caller of shutdownNow(), this would lose the tasks being handed back.
+      // If this reached the caller of shutdownNow(), it would lose the tasks being handed back.
       reporter.warn("has a terminated() hook that threw", failure);
     } finally {
       state = RunState.TERMINATED;

@@ -2,7 +2,7 @@ package dev.bobbin.internal.workers;
 
 /** Watches a pool's tasks and threads. It throws nothing of its own, unless the stack is full. */
 public interface TaskObserver {
-  /** In place of the time at which a task was queued. */
+  /** Stands for a task's enqueue time when that was not recorded. */
   long UNKNOWN = 0;
 
   void accepted(Runnable task);

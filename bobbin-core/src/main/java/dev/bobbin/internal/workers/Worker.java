@@ -21,7 +21,7 @@ public final class Worker implements Runnable {
   private @Nullable Runnable firstTask;
   private @Nullable WeakReference<@Nullable ClassLoader> ownLoader;
 
-  // Guarded by the lock of the workers.
+  // Guarded by the WorkerSet's lock.
   boolean isStarting = true;
   int indexInList;
 
@@ -64,7 +64,7 @@ public final class Worker implements Runnable {
         needed = runNextTask();
       }
     } finally {
-      // First, so that the pool does not end before it.
+      // Before the removal, so that the pool cannot terminate until the observer has been told.
       TaskObserver observer = workers.observer();
       if (observer != null) {
         observer.threadEnded();
@@ -76,7 +76,7 @@ public final class Worker implements Runnable {
     }
   }
 
-  /** Insists, as this worker may be the last, and then nobody else would try. */
+  /** Retries if a user's queue throws: this worker may be the last, and nobody else would try. */
   private void tryTerminate() {
     while (true) {
       try {
@@ -117,7 +117,7 @@ public final class Worker implements Runnable {
     return true;
   }
 
-  /** Returns what {@link TaskSource#taskEnded} does. */
+  /** Runs a task. Returns the next one, if {@link TaskSource#taskEnded} hands one over. */
   private @Nullable Runnable run(Runnable task, boolean wasQueued) {
     Thread.interrupted();
     workers.interruptIfStopping();
@@ -141,7 +141,7 @@ public final class Worker implements Runnable {
     try {
       ownLoader = new WeakReference<>(Thread.currentThread().getContextClassLoader());
     } catch (OutOfMemoryError heapFull) {
-      // The tasks matter more. One that it runs inside another will see that one's loader.
+      // Carry on without it. A nested task will then see the outer task's loader.
     }
   }
 

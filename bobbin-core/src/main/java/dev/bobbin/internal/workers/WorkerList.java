@@ -4,8 +4,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * A workers's workers, running or starting, under its lock. Only {@link #add} needs the heap, so a
- * worker can be called or let go when the heap is full.
+ * The running and starting workers of a {@link WorkerSet}, guarded by its lock. Only {@link #add}
+ * allocates, so workers can be woken and removed when the heap is full.
  */
 final class WorkerList {
   private final List<Worker> workers = new ArrayList<>();

@@ -22,8 +22,11 @@ import org.jspecify.annotations.Nullable;
  * hook runs under it. What submitters and workers read per task is volatile and rarely written.
  */
 public final class WorkerSet extends PoolState {
-  /** Far longer than a start takes to fail. Not for ever: a factory may need the waiter's lock. */
-  private static final long FIRST_START_PATIENCE_SECONDS = 1;
+  /**
+   * How long to wait for another caller's start of the first thread. Far longer than a start takes
+   * to fail, but bounded, as the thread factory may need a lock that the waiter holds.
+   */
+  private static final long FIRST_START_TIMEOUT_SECONDS = 1;
 
   private final Condition startSettled = lock.newCondition();
 
@@ -34,7 +37,7 @@ public final class WorkerSet extends PoolState {
   /** Workers whose thread is known to have started. Only they can be trusted with queued tasks. */
   private volatile int size;
 
-  // These follow from the size and the limits, and save each task a look at both.
+  // Derived from the size and the limits, so that each task reads one field and not both.
   private volatile int threadsAllowed;
   private volatile long bound;
 
@@ -82,7 +85,7 @@ public final class WorkerSet extends PoolState {
     size = threads;
     threadsAllowed = ceiling - threads;
     bound = room;
-    // Last, so that whoever sees a pool grown also finds its room.
+    // Written last, so that a thread that sees larger limits also sees the larger bound.
     limits = next;
   }
 
@@ -129,7 +132,7 @@ public final class WorkerSet extends PoolState {
     return limits;
   }
 
-  /** Rebound the limits in one step. If {@code change} throws, nothing changes. */
+  /** Replaces the limits in one step. If {@code change} throws, nothing changes. */
   public void changeLimits(UnaryOperator<Limits> change) {
     lock();
     try {
@@ -210,7 +213,7 @@ public final class WorkerSet extends PoolState {
     // The caller's interrupt is not about this wait, and must not cut it short.
     boolean interrupted = Thread.interrupted();
     try {
-      return startSettled.await(FIRST_START_PATIENCE_SECONDS, TimeUnit.SECONDS);
+      return startSettled.await(FIRST_START_TIMEOUT_SECONDS, TimeUnit.SECONDS);
     } catch (InterruptedException interrupt) {
       interrupted = true;
       return true;
@@ -222,7 +225,8 @@ public final class WorkerSet extends PoolState {
   }
 
   /**
-   * Called by the starter and by the new thread, since either may be slow. The first one counts.
+   * Counts a worker as started. Both its starter and its own thread call this, as either may be
+   * delayed. Only the first call has an effect.
    */
   private void confirm(Worker worker) {
     lock();
@@ -235,7 +239,7 @@ public final class WorkerSet extends PoolState {
         largestSize = Math.max(largestSize, threads);
         startSettled.signalAll();
         if (idleNanosAllowed() != allowedBefore) {
-          // Those who went to sleep with no deadline are now the first that should retire.
+          // Workers that parked with no timeout must now start their keep-alive.
           workerList.wakeAll();
         }
       }
@@ -244,7 +248,10 @@ public final class WorkerSet extends PoolState {
     }
   }
 
-  /** Returns false if the worker is running after all, and so has its first task. */
+  /**
+   * Undoes a failed start. Returns false if the worker is running after all, and so has its first
+   * task.
+   */
   private boolean abandon(Worker worker, @Nullable Thread thread) {
     lock();
     try {
@@ -294,7 +301,7 @@ public final class WorkerSet extends PoolState {
     return threads == 1 && keepsOneThread ? Deadline.FOREVER : limits.idleNanosAllowed(threads);
   }
 
-  /** Says whether the last worker must stay, for tasks that are accepted but not yet queued. */
+  /** Sets whether the last worker must stay, for tasks that are accepted but not yet queued. */
   public void keepOneThread(boolean keep) {
     lock();
     try {
@@ -307,7 +314,7 @@ public final class WorkerSet extends PoolState {
     }
   }
 
-  /** Takes the calling worker off the workers, if it has idled long enough and no task needs it. */
+  /** Removes the calling worker, if it has idled long enough and no task needs it. */
   public boolean tryRetire(long idleNanos) {
     lock();
     try {
@@ -315,7 +322,7 @@ public final class WorkerSet extends PoolState {
       if (idleNanos < idleNanosAllowed()) {
         return false;
       }
-      // First, as it may fail for want of heap.
+      // Allocate first, so that an OutOfMemoryError changes nothing.
       Limits afterwards = limits.afterShrinkingTo(threads - 1);
       // Pairs with the read of threadsAllowed() after each enqueue. If the size fell only after the
       // backlog was asked, a submitter could count on this worker while it missed that task.
@@ -335,7 +342,7 @@ public final class WorkerSet extends PoolState {
     }
   }
 
-  /** Takes a worker whose thread is ending off the workers, unless it has retired. */
+  /** Removes a worker whose thread is ending, unless it has retired. */
   void remove(Worker worker) {
     lock();
     try {
