@@ -245,6 +245,12 @@ public class Scheduler extends ThreadPool implements ScheduledExecutorService {
     return visibleTask;
   }
 
+  @Override
+  void admit(Runnable task) {
+    timers.freeCancelledPlaces();
+    super.admit(task);
+  }
+
   private boolean addToWheel(Timer<?> timer, Runnable visibleTask) {
     Dispatcher dispatcher = parts().dispatcher();
     try {

@@ -116,14 +116,11 @@ public final class TaskBuilder<T extends @Nullable Object> {
       throw new IllegalArgumentException("haltKeyOnFailure: the task has no key");
     }
     PoolTask<T> task = parts.optionTasks().newTask(body, result, options, key);
-    boolean accepted = false;
     try {
       pool.admit(task);
-      accepted = true;
-    } finally {
-      if (!accepted) {
-        task.cancelTimeout();
-      }
+    } catch (RuntimeException | OutOfMemoryError refused) {
+      task.cancelTimeout();
+      throw refused;
     }
     return task;
   }

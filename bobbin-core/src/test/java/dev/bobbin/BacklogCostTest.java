@@ -9,6 +9,7 @@ import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeoutException;
 import java.util.stream.IntStream;
@@ -108,5 +109,30 @@ class BacklogCostTest extends TaskOptionsFixture {
     System.gc();
     long after = ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
     assertThat(after - before).isLessThan(10L * BACKLOG);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void evictionPassesEachStageBehindAKeyOnce(boolean keyedVictims) {
+    int stages = BACKLOG / 2;
+    ThreadPool pool =
+        busy(builder().threads(1).queueCapacity(stages + 1).whenFull(Overflow.discardOldest()));
+    Executor keyed = pool.executorForKey(1);
+    IntStream.range(0, stages).forEach(unused -> runAsync(NOTHING, keyed));
+
+    IntStream.rangeClosed(0, stages)
+        .forEach(unused -> (keyedVictims ? keyed : pool).execute(NOTHING));
+
+    assertThat(pool.stats().dropped()).isEqualTo(stages);
+  }
+
+  @Test
+  void tasksThatHaltTheirKeyAreCancelledTogether() {
+    int tasks = BACKLOG / 2;
+    ThreadPool pool = busy(builder().threads(1).queueCapacity(tasks));
+    IntStream.range(0, tasks)
+        .forEach(unused -> pool.task(NOTHING).key(1).haltKeyOnFailure().submit());
+
+    assertThat(pool.tasksOf(1).cancel()).isEqualTo(tasks);
   }
 }

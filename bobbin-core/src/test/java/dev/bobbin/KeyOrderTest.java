@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
@@ -197,5 +198,48 @@ class KeyOrderTest extends TaskOptionsFixture {
     for (long end = System.nanoTime() + 300_000; System.nanoTime() - end < 0; ) {
       LockSupport.parkNanos(end - System.nanoTime());
     }
+  }
+
+  @Test
+  void discardOldestDropsTheLowestPriorityEvenFromBehindAKey() {
+    ThreadPool pool =
+        pool(builder().threads(1).queueCapacity(3).whenFull(Overflow.discardOldest()));
+    stubborn(pool, "holder").key(KEY).submit();
+    awaitStarts(1);
+    Task<String> ready = named(pool, "ready").priority(Priority.HIGH).submit();
+    Task<String> normal = named(pool, "normal").key(KEY).submit();
+    Task<String> low = named(pool, "low").key(KEY).priority(Priority.LOW).submit();
+
+    Task<String> last = named(pool, "last").submit();
+
+    assertThat(low).isCancelled();
+    assertThat(pool.getQueue()).containsExactlyInAnyOrder(ready, normal, last);
+  }
+
+  @Test
+  void cancellingARunningTaskEndsAWaitForFewerTasks() throws Exception {
+    ThreadPool pool = pool(builder().threads(1));
+    Task<String> running = stubborn(pool, "holder").key(KEY).submit();
+    awaitStarts(1);
+    FutureTask<Boolean> wait = new FutureTask<>(() -> pool.tasksOf(KEY).awaitFewerThan(1, HOUR));
+    Thread waiter = new Thread(wait);
+    waiter.start();
+    waitUntil(() -> waiter.getState() == Thread.State.TIMED_WAITING);
+
+    running.cancel(false);
+
+    assertThat(resultOf(wait)).isTrue();
+  }
+
+  @Test
+  void stuckSchedulerGivesACancelledTasksPlaceToANewOne() {
+    Scheduler pool = (Scheduler) busy(Scheduler.builder("stuck").threads(1).queueCapacity(10));
+    List<Future<?>> tasks =
+        IntStream.range(0, 10).<Future<?>>mapToObj(unused -> pool.submit(NOTHING)).toList();
+
+    tasks.get(3).cancel(false);
+
+    assertThat(pool.submit(NOTHING)).isNotDone();
+    assertThat(pool.getQueue()).hasSize(10);
   }
 }

@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Future;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeoutException;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -119,5 +121,66 @@ class SlowCallbackTest extends TaskOptionsFixture {
     letStubbornReturn();
     finish(pool);
     assertThat(started).containsExactly("deaf");
+  }
+
+  enum Ending {
+    FAILURE,
+    TIMEOUT_WAITING,
+    TIMEOUT_RUNNING
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void taskThatHaltsItsKeyEndsBeforeTheCallbacksOfThoseBehindIt(Ending ending) {
+    ThreadPool pool = pool(onManualTime().threads(1));
+    pool.pause();
+    TaskBuilder<String> body =
+        ending == Ending.FAILURE ? failing(pool, "first", 1) : stubborn(pool, "first");
+    Task<String> first = body.key(1).haltKeyOnFailure().timeout(SECOND).submit();
+    Task<String> second = named(pool, "second").key(1).submit();
+    List<String> calledBack = new CopyOnWriteArrayList<>();
+    first.onComplete((result, failure) -> calledBack.add("first, " + second.status()));
+    second.onComplete((result, failure) -> calledBack.add("second, " + first.status()));
+
+    if (ending != Ending.TIMEOUT_WAITING) {
+      pool.resume();
+      awaitStarts(1);
+    }
+    if (ending != Ending.FAILURE) {
+      time.advance(SECOND);
+    }
+
+    waitUntil(() -> calledBack.size() == 2);
+    assertThat(calledBack).containsExactly("first, CANCELLED", "second, FAILED");
+    letStubbornReturn();
+  }
+
+  @Test
+  void stopEndsACompletableFutureThatHasNoStagesBehindASlowCallback() {
+    ThreadPool pool = busy(builder().threads(1));
+    Semaphore returns = new Semaphore(0);
+    named(pool, "slow").submit().onComplete((result, failure) -> returns.acquireUninterruptibly());
+    CompletableFuture<String> future = named(pool, "later").submit().toCompletableFuture();
+
+    try {
+      pool.stop(Duration.ZERO);
+      assertThat(future).isCancelled();
+    } finally {
+      returns.release();
+    }
+  }
+
+  @Test
+  void stopAllFromAKeysTaskDoesNotWaitForTheTasksBehindIt() throws Exception {
+    PoolManager manager = new PoolManager();
+    ThreadPool pool = manager.create("own", name -> pool(builder().threads(4)));
+    pool.pause();
+    Future<Boolean> caller = pool.task(() -> manager.stopAll(HOUR)).key(1).submit();
+    Future<?> behind = pool.task(NOTHING).key(1).submit();
+
+    pool.resume();
+
+    assertThat(resultOf(caller)).isFalse();
+    assertThat(behind).isCancelled();
   }
 }

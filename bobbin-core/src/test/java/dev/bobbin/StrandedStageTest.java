@@ -4,6 +4,7 @@ import static java.util.concurrent.CompletableFuture.runAsync;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.logging.LogRecord;
 import org.junit.jupiter.api.Test;
@@ -62,6 +63,19 @@ class StrandedStageTest extends PoolFixture {
     assertThat(logged)
         .singleElement()
         .matches(line -> line.getMessage().contains("dropped a CompletableFuture stage"));
+  }
+
+  @Test
+  void stageThatIsCancelledWithItsKeyIsLogged() {
+    ThreadPool pool = pool(builder().threads(1));
+    occupy(pool, 1);
+    CompletableFuture<Void> stage = CompletableFuture.runAsync(NOTHING, pool.executorForKey(1));
+
+    pool.tasksOf(1).cancel();
+
+    assertThat(stage).isNotDone();
+    assertThat(logged)
+        .anyMatch(line -> line.getMessage().contains("dropped a CompletableFuture stage"));
   }
 
   private void queueThreeStagesAndATask(ThreadPool pool) {

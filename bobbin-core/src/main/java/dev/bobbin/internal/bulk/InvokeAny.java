@@ -1,6 +1,7 @@
 package dev.bobbin.internal.bulk;
 
 import dev.bobbin.internal.futures.Awaitable;
+import dev.bobbin.internal.futures.Callbacks;
 import dev.bobbin.internal.futures.FutureScope;
 import dev.bobbin.internal.futures.Futures;
 import dev.bobbin.internal.futures.Signal;
@@ -77,7 +78,7 @@ public final class InvokeAny<T extends @Nullable Object> extends Awaitable {
 
   private void awaitAsWorker() throws InterruptedException {
     Signal decided = new Signal(scope, this::nextToStart);
-    whenDone(decided::fire);
+    whenDone((Callbacks.Quick) decided::fire);
     // The caller may itself be running a slow candidate that has lost: interrupt that one.
     whenDone(this::cancelAll);
     decided.awaitEnd(Deadline.FOREVER);

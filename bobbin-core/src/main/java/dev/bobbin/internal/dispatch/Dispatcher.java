@@ -165,9 +165,7 @@ public abstract sealed class Dispatcher implements Backlog
   public final void drop(@Nullable Runnable task) {
     if (task != null) {
       dropQuietly(task);
-      if (!Futures.isDroppable(task)) {
-        warnOfDroppedStage();
-      }
+      warnIfStage(task);
     }
   }
 
@@ -176,11 +174,14 @@ public abstract sealed class Dispatcher implements Backlog
     Futures.drop(task, counts.dropped, reporter);
   }
 
-  private void warnOfDroppedStage() {
-    droppedStages.warn(
-        System.nanoTime(),
-        () -> "dropped a CompletableFuture stage, whose future may never complete",
-        null);
+  /** Call this for a task that will never run. */
+  public final void warnIfStage(Runnable task) {
+    if (!Futures.isDroppable(task)) {
+      droppedStages.warn(
+          System.nanoTime(),
+          () -> "dropped a CompletableFuture stage, whose future may never complete",
+          null);
+    }
   }
 
   /** Changes the limits, and gives what is queued or blocked the benefit at once. */

@@ -1,5 +1,6 @@
 package dev.bobbin.internal.dispatch;
 
+import dev.bobbin.internal.support.StackGuard;
 import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -40,10 +41,11 @@ public abstract class Gate<T extends NumberedTask<?>> {
   protected abstract void listInto(List<NumberedTask<?>> sink);
 
   /**
-   * Returns the oldest task that waits here and is wanted. It may return null if that task's number
-   * is not below the limit. A gate may keep state for each test, so callers use few.
+   * Returns the oldest task of a priority that waits here and is wanted. It may return null if that
+   * task's number is not below the limit. A gate may keep state for each test, so callers use few.
    */
-  protected abstract @Nullable NumberedTask<?> oldest(long limit, Predicate<Runnable> wanted);
+  protected abstract @Nullable NumberedTask<?> oldest(
+      int priority, long limit, Predicate<Runnable> wanted);
 
   // The moves
 
@@ -59,6 +61,26 @@ public abstract class Gate<T extends NumberedTask<?>> {
     }
     task.number = accepted - 1;
     hold(task);
+    return OwnQueueDispatcher.NOT_READY;
+  }
+
+  /**
+   * Like {@link #admit(NumberedTask, long)}, and appends the task to a list. It is safe on a full
+   * stack without a {@link StackGuard}, which would add half to {@code control-keys-few}.
+   */
+  protected final long admit(NumberedTask<?> task, TaskList list, long bound) {
+    restartWait(task);
+    long accepted = list.admit(task, this, bound);
+    if (accepted < 0) {
+      return accepted;
+    }
+    try {
+      count.gated();
+    } catch (StackOverflowError noRoomForACall) {
+      synchronized (count) {
+        count.gatedOnAFullStack++;
+      }
+    }
     return OwnQueueDispatcher.NOT_READY;
   }
 
@@ -85,6 +107,13 @@ public abstract class Gate<T extends NumberedTask<?>> {
       turn.noteRelease();
     }
     return dispatcher.readyQueue().addReleased(task);
+  }
+
+  /** Does {@link #readmit} and {@link #moveToReadyQueue} in one step, which needs no lock. */
+  protected final boolean passThrough(NumberedTask<?> task, Turn turn) {
+    restartWait(task);
+    turn.noteRelease();
+    return dispatcher.readyQueue().addAgain(task);
   }
 
   /** Gives a task to the calling worker, and counts the one that it has just run as completed. */

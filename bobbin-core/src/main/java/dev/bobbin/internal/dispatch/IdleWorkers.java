@@ -98,7 +98,7 @@ final class IdleWorkers {
   /** Wakes a sleeper, unless more than this many are searching. Returns whether it did. */
   boolean wakeOne(int searchersAllowed) {
     // A sleeper that counts as searching and is never woken would keep all others asleep.
-    StackGuard.check();
+    StackGuard.checkForAFewCalls();
     Sleeper sleeper;
     synchronized (sleepers) {
       sleeper = sleepers.top;

@@ -25,6 +25,9 @@ public abstract class NumberedTask<T extends @Nullable Object> extends PoolTask<
   /** The number of a task that has no place in the pool. */
   public static final long NONE = Long.MAX_VALUE;
 
+  /** Below the number of every task. */
+  public static final long BEFORE_ALL = -1;
+
   // Its links in a TaskList or a TaskHeap, which so need no memory of their own.
   @Nullable NumberedTask<?> previous;
   @Nullable NumberedTask<?> next;
@@ -72,6 +75,11 @@ public abstract class NumberedTask<T extends @Nullable Object> extends PoolTask<
   /** Returns the task that must end before this one can: itself, or the holder of its key. */
   protected NumberedTask<?> blocker() {
     return this;
+  }
+
+  /** Whether it cannot start until the task that the calling thread runs has ended. */
+  public final boolean waitsForCaller() {
+    return Thread.currentThread().equals(blocker().owner());
   }
 
   /** Says why it waits for its {@link #blocker}. */
@@ -142,13 +150,18 @@ public abstract class NumberedTask<T extends @Nullable Object> extends PoolTask<
    * Makes the caller the owner, so that it may run the task.
    *
    * @return false if another thread owns it, or it is not ready
-   * @throws RejectedExecutionException if earlier tasks of its key have not ended
+   * @throws java.util.concurrent.RejectedExecutionException if earlier tasks of its key have not
+   *     ended
    */
   public boolean acquire() {
     if (isOutside()) {
       own();
       return true;
     }
+    return acquireIfReady();
+  }
+
+  protected final boolean acquireIfReady() {
     boolean claimed = claimIfReady();
     if (claimed) {
       pool().dispatcher().taskRemoved();

@@ -131,7 +131,7 @@ public final class OwnQueueDispatcher extends Dispatcher {
     if (workers.refusesCaller()) {
       return TaskQueue.CLOSED;
     }
-    if (workers.size() == 0 || idle.needsWaking()) {
+    if (workers.size() == 0 || (idle.needsWaking() && !ready.isPaused())) {
       // Or the task could be left in the queue with nobody coming for it.
       StackGuard.check();
     }
@@ -175,7 +175,8 @@ public final class OwnQueueDispatcher extends Dispatcher {
    * Sees that a worker will come for a task that has just entered.
    *
    * @param departedBefore at most the number of tasks that had left by then
-   * @throws RejectedExecutionException having taken the task back, if there is no thread
+   * @throws java.util.concurrent.RejectedExecutionException having taken the task back, if there is
+   *     no thread
    */
   public void dispatch(Runnable task, long accepted, long departedBefore) {
     // Pairs with the recheck in OwnQueueSource.sleep(). Read before the append, this could leave a

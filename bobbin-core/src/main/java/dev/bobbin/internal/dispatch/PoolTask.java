@@ -65,7 +65,7 @@ public class PoolTask<T extends @Nullable Object> extends TaskFuture<T>
     return location != null;
   }
 
-  int priority() {
+  public int priority() {
     return ReadyQueue.NORMAL;
   }
 

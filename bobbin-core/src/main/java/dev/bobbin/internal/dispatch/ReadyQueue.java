@@ -18,7 +18,7 @@ public final class ReadyQueue {
   public static final int HIGH = 0;
   public static final int NORMAL = 1;
   public static final int LOW = 2;
-  static final int PRIORITIES = 3;
+  public static final int PRIORITIES = 3;
 
   /** A quarter of this slows {@code futures} by a sixth; four times this gains nothing. */
   private static final int CHUNK_SLOTS = 512;
@@ -141,12 +141,25 @@ public final class ReadyQueue {
   synchronized boolean addReleased(NumberedTask<?> task) {
     if (!closed) {
       count.released();
-      Level level = level(task.priority());
-      level.released.add(task);
-      task.location = this;
-      level.heapChanged();
+      addToHeap(task);
     }
     return !closed;
+  }
+
+  /** Like {@link #addReleased}, for a task that has just run and keeps its place and its number. */
+  synchronized boolean addAgain(NumberedTask<?> task) {
+    if (!closed) {
+      count.readmitted();
+      addToHeap(task);
+    }
+    return !closed;
+  }
+
+  private void addToHeap(NumberedTask<?> task) {
+    Level level = level(task.priority());
+    level.released.add(task);
+    task.location = this;
+    level.heapChanged();
   }
 
   /** Takes a task for the calling worker, if it is still the oldest and there is no pause. */

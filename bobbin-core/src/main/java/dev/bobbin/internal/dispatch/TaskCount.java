@@ -25,6 +25,10 @@ final class TaskCount {
   private final PaddedLong handovers = new PaddedLong();
 
   private final PaddedLong gated = new PaddedLong();
+
+  /** The rest of {@link #gated}. It is raised under this object's monitor, which takes no call. */
+  volatile long gatedOnAFullStack;
+
   private final PaddedLong released = new PaddedLong();
   private final AtomicLong readmitted = new AtomicLong();
   private final AtomicLong removedElsewhere = new AtomicLong();
@@ -124,13 +128,13 @@ final class TaskCount {
 
   /** Returns how many tasks wait in gates. It errs low. */
   long inGates() {
-    return Math.max(0, gated.get() - released.get() - handovers.get());
+    return Math.max(0, gated.get() + gatedOnAFullStack - released.get() - handovers.get());
   }
 
   /** Returns how many tasks need a thread. It misses none that was ready before the call. */
   long runnable() {
     // Handovers are left out on both sides, as they change nothing here.
-    long gatedBefore = gated.get();
+    long gatedBefore = gated.get() + gatedOnAFullStack;
     long held = normal.appended() + readmitted.get() - completed.sum() - removedSoFar();
     return Math.max(0, held - gatedBefore + released.get());
   }

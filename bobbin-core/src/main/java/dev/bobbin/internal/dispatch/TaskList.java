@@ -3,7 +3,7 @@ package dev.bobbin.internal.dispatch;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Tasks in the order added, linked through their own fields. It holds no lock. */
+/** Tasks in the order of their numbers, linked through their own fields. It holds no lock. */
 public class TaskList {
   private @Nullable NumberedTask<?> first;
   private @Nullable NumberedTask<?> last;
@@ -17,15 +17,26 @@ public class TaskList {
     return first;
   }
 
-  public final void add(NumberedTask<?> task) {
-    task.previous = last;
-    if (last == null) {
-      first = task;
-    } else {
-      last.next = task;
+  /**
+   * Appends a task if the pool has a place for it, and returns what {@link
+   * OwnQueueDispatcher#reserve} does. It makes no call once it has the place, so a full stack
+   * cannot lose that place.
+   */
+  final long admit(NumberedTask<?> task, Gate<?> gate, long bound) {
+    long accepted = gate.dispatcher.reserve(bound);
+    if (accepted >= 0) {
+      task.number = accepted - 1;
+      task.location = gate;
+      task.previous = last;
+      if (last == null) {
+        first = task;
+      } else {
+        last.next = task;
+      }
+      last = task;
+      size++;
     }
-    last = task;
-    size++;
+    return accepted;
   }
 
   public final void remove(NumberedTask<?> task) {
@@ -44,9 +55,16 @@ public class TaskList {
     size--;
   }
 
-  /** The action may remove the task that it is given. */
-  public final void forEach(Consumer<NumberedTask<?>> action) {
-    for (NumberedTask<?> task = first; task != null; ) {
+  /**
+   * Gives the action, in order, the tasks whose numbers are above this one, and looks at no others.
+   * The action may remove the task that it is given.
+   */
+  public final void forEachAfter(long number, Consumer<NumberedTask<?>> action) {
+    NumberedTask<?> task = null;
+    for (NumberedTask<?> each = last; each != null && each.number > number; each = each.previous) {
+      task = each;
+    }
+    while (task != null) {
       NumberedTask<?> next = task.next;
       action.accept(task);
       task = next;

@@ -69,9 +69,12 @@ public final class WaitingTasks {
     for (int i = 0; first == null && i < levels.length; i++) {
       first = oldestReady(levels[i], levels[i].queue.traverse(), ANY);
     }
-    return first != null && first.priority() != levels[levels.length - 1].priority
-        ? first
-        : WaitingTask.older(first, oldestGated(first, ANY));
+    if (first == null || first.priority() == levels[levels.length - 1].priority) {
+      for (Level level : levels) {
+        first = orOlderGated(first, level, ANY);
+      }
+    }
+    return first;
   }
 
   /** Returns a way to find, again and again, the oldest wanted task of the lowest priority. */
@@ -102,12 +105,10 @@ public final class WaitingTasks {
       Level[] levels = ready.levels();
       WaitingTask oldest = null;
       for (int i = levels.length - 1; oldest == null && i >= 0; i--) {
-        oldest = oldestReady(levels[i], traversal(levels[i]), wanted);
+        oldest =
+            orOlderGated(oldestReady(levels[i], traversal(levels[i]), wanted), levels[i], wanted);
       }
-      WaitingTask gated = oldestGated(oldest, wanted);
-      return oldest != null && gated != null && gated.priority() < oldest.priority()
-          ? oldest
-          : WaitingTask.older(oldest, gated);
+      return oldest;
     }
 
     private Traversal traversal(Level level) {
@@ -132,15 +133,16 @@ public final class WaitingTasks {
     return WaitingTask.older(queued, released == null ? null : WaitingTask.of(released));
   }
 
-  private @Nullable WaitingTask oldestGated(
-      @Nullable WaitingTask toBeat, Predicate<Runnable> wanted) {
+  /** Returns the task found, or else an older one of this level that waits in a gate. */
+  private @Nullable WaitingTask orOlderGated(
+      @Nullable WaitingTask found, Level level, Predicate<Runnable> wanted) {
     if (!ready.hasOptions() || dispatcher.countInGates() == 0) {
-      return null;
+      return found;
     }
-    WaitingTask oldest = null;
+    WaitingTask oldest = found;
     for (Gate<?> gate : gates) {
       NumberedTask<?> task =
-          gate.oldest(toBeat == null ? NumberedTask.NONE : toBeat.number(), wanted);
+          gate.oldest(level.priority, oldest == null ? NumberedTask.NONE : oldest.number(), wanted);
       if (task != null) {
         oldest = WaitingTask.older(oldest, WaitingTask.of(task));
       }

@@ -77,13 +77,22 @@ public abstract class Awaitable {
     return true;
   }
 
-  private Listener listen(Object target) {
-    Listener added = new Listener(target);
+  /** Like {@link #whenDone}, for the thread that is about to {@link #announce} the outcome. */
+  protected final void addCallback(Runnable callback) {
+    add(new Listener(callback));
+  }
+
+  private void add(Listener added) {
     Listener older;
     do {
       older = listeners;
       added.linkTo(older);
     } while (!LISTENERS.compareAndSet(this, older, added));
+  }
+
+  private Listener listen(Object target) {
+    Listener added = new Listener(target);
+    add(added);
     // Pairs with announce(), which follows the outcome. Without this recheck, a listener added just
     // after the announcement would never be told.
     if (isDone()) {

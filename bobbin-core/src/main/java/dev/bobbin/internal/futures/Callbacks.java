@@ -18,6 +18,9 @@ public final class Callbacks {
    */
   private boolean hasDeferred;
 
+  /** A callback that runs no user code, and so is never deferred. */
+  public interface Quick extends Runnable {}
+
   Callbacks(Reporter reporter) {
     this.reporter = reporter;
   }
@@ -26,7 +29,7 @@ public final class Callbacks {
   public void call(Runnable callback) {
     try {
       List<Runnable> later = hasDeferred ? deferred.get() : null;
-      if (later == null) {
+      if (later == null || callback instanceof Quick) {
         callback.run();
       } else {
         later.add(callback);
@@ -40,11 +43,16 @@ public final class Callbacks {
   public List<Runnable> defer(Runnable action) {
     List<Runnable> later = new ArrayList<>();
     hasDeferred = true;
+    List<Runnable> outer = deferred.get();
     deferred.set(later);
     try {
       action.run();
     } finally {
-      deferred.remove();
+      if (outer == null) {
+        deferred.remove();
+      } else {
+        deferred.set(outer);
+      }
     }
     return later;
   }

@@ -26,15 +26,23 @@ public final class Outcomes {
   public static <T extends @Nullable Object> CompletableFuture<T> toCompletableFuture(
       TaskFuture<T> future) {
     CompletableFuture<T> stage = new TaskCompletableFuture<>(future);
-    whenDone(
-        future,
+    Runnable complete =
         () -> {
           if (future.hasSucceeded()) {
             stage.complete(future.result());
           } else if (!stage.isDone()) {
             stage.completeExceptionally(future.readFailure());
           }
-        });
+        };
+    // Unless that would run a user's stages, a stop ends it at once and not with the callbacks.
+    Callbacks.Quick cancelIfAlone =
+        () -> {
+          if (future.isCancelled() && stage.getNumberOfDependents() == 0) {
+            complete.run();
+          }
+        };
+    future.whenDone(cancelIfAlone);
+    whenDone(future, complete);
     return stage;
   }
 

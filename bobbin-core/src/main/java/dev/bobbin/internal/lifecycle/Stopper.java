@@ -1,6 +1,7 @@
 package dev.bobbin.internal.lifecycle;
 
 import dev.bobbin.internal.dispatch.Dispatcher;
+import dev.bobbin.internal.dispatch.NumberedTask;
 import dev.bobbin.internal.dispatch.TaskEndListener;
 import dev.bobbin.internal.futures.FutureScope;
 import dev.bobbin.internal.futures.Futures;
@@ -203,17 +204,23 @@ public final class Stopper {
       if (workers.currentWorker() == null) {
         return workers.awaitTermination(deadline.nanosLeft(), TimeUnit.NANOSECONDS);
       }
-      while (!callerIsTheLast() && workers.limits().ceiling() > 1 && deadline.nanosLeft() > 0) {
+      while (othersCanProgress() && deadline.nanosLeft() > 0) {
         TimeUnit.NANOSECONDS.sleep(POLL_NANOS);
       }
-      return callerIsTheLast();
+      return dispatcher.queue().isEmpty() && dispatcher.activeCount() <= 1;
     } catch (InterruptedException interrupt) {
       Thread.currentThread().interrupt();
       return false;
     }
   }
 
-  private boolean callerIsTheLast() {
-    return dispatcher.queue().isEmpty() && dispatcher.activeCount() <= 1;
+  /** Whether the pool has a task that waits neither for the caller's thread nor for its key. */
+  private boolean othersCanProgress() {
+    // Asked twice, as a task may start while the queue is searched.
+    return workers.limits().ceiling() > 1
+        && (dispatcher.activeCount() > 1
+            || dispatcher.isQueued(
+                task -> !(task instanceof NumberedTask<?> own && own.waitsForCaller()))
+            || dispatcher.activeCount() > 1);
   }
 }

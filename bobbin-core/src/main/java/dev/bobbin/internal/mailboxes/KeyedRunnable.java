@@ -31,6 +31,8 @@ public final class KeyedRunnable extends KeyedTask<@Nullable Void> {
   /** The body may be the future that somebody does wait on. */
   @Override
   protected void beforeRemoval() {
+    super.beforeRemoval();
     Futures.drop(body, pool().reporter);
+    pool().dispatcher().warnIfStage(body);
   }
 }

@@ -2,8 +2,11 @@ package dev.bobbin.internal.mailboxes;
 
 import dev.bobbin.internal.dispatch.NumberedTask;
 import dev.bobbin.internal.dispatch.Turn;
+import dev.bobbin.internal.futures.Callbacks;
 import dev.bobbin.internal.support.Reporter;
+import java.util.List;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A task with a priority and, unless that is null, a key. */
@@ -43,7 +46,7 @@ public class KeyedTask<T extends @Nullable Object> extends NumberedTask<T> {
 
   @Override
   public final boolean acquire() {
-    return (key != null && mailboxes().acquireFromOutside(this)) || super.acquire();
+    return key == null ? super.acquire() : mailboxes().acquireFromOutside(this) || acquireIfReady();
   }
 
   @Override
@@ -68,7 +71,11 @@ public class KeyedTask<T extends @Nullable Object> extends NumberedTask<T> {
     try {
       if (!hasSucceeded()) {
         wasRemoved = !isDone();
-        haltKey();
+        if (isAboutToEnd()) {
+          haltKey(this::whenDone);
+        } else if (mayHalt) {
+          mailboxes().halt(this);
+        }
       }
     } catch (Throwable failure) {
       // The key must be passed on all the same.
@@ -88,7 +95,7 @@ public class KeyedTask<T extends @Nullable Object> extends NumberedTask<T> {
   @Override
   protected boolean triesAgain(Throwable failure) {
     try {
-      haltKey();
+      haltKey(this::whenDone);
     } catch (OutOfMemoryError heapFull) {
       // The future must still fail. This is tried again when the task leaves.
     }
@@ -97,12 +104,23 @@ public class KeyedTask<T extends @Nullable Object> extends NumberedTask<T> {
 
   @Override
   protected void beforeRemoval() {
-    haltKey();
+    haltKey(this::addCallback);
+    if (key != null && owner() != null) {
+      mailboxes().endedWhileRunning(this);
+    }
   }
 
-  private void haltKey() {
+  /** Whether it is being removed so that it can be failed. */
+  protected boolean isAboutToEnd() {
+    return false;
+  }
+
+  /** The tasks behind it end at once, but their callbacks must not hold up this one's end. */
+  private void haltKey(Consumer<Runnable> afterOwnCallbacks) {
     if (mayHalt) {
-      mailboxes().halt(this);
+      Callbacks callbacks = pool().callbacks;
+      List<Runnable> theirs = callbacks.defer(() -> mailboxes().halt(this));
+      afterOwnCallbacks.accept(() -> theirs.forEach(callbacks::call));
     }
   }
 

@@ -45,11 +45,11 @@ final class Mailbox extends TaskList {
     return next;
   }
 
-  /** Gives the action every task, in order. */
-  void forEachTask(Consumer<NumberedTask<?>> action) {
-    if (holder != null) {
+  /** Like {@link #forEachAfter}, with the holder. */
+  void forEachTaskAfter(long number, Consumer<NumberedTask<?>> action) {
+    if (holder != null && holder.number() > number) {
       action.accept(holder);
     }
-    forEach(action);
+    forEachAfter(number, action);
   }
 }

@@ -1,5 +1,6 @@
 package dev.bobbin.internal.mailboxes;
 
+import dev.bobbin.internal.dispatch.NumberedTask;
 import dev.bobbin.internal.support.Deadline;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
@@ -21,6 +22,10 @@ final class MailboxTable {
   private @Nullable Mailbox[] buckets = new Mailbox[FEWEST_BUCKETS];
   private int size;
   private int waiters;
+
+  /** The number of the last task that had to wait in one of its mailboxes. */
+  long newestWaiting = NumberedTask.BEFORE_ALL;
+
   private @Nullable CollidedMailboxes collided;
 
   @Nullable Mailbox find(Object key, int hash) {
@@ -98,6 +103,10 @@ final class MailboxTable {
 
   void taskLeft(Mailbox mailbox) {
     forgetIfIdle(mailbox);
+    wakeWaiters();
+  }
+
+  void wakeWaiters() {
     if (waiters > 0) {
       notifyAll();
     }

@@ -5,12 +5,12 @@ import static java.util.Objects.requireNonNull;
 import dev.bobbin.internal.dispatch.Gate;
 import dev.bobbin.internal.dispatch.NumberedTask;
 import dev.bobbin.internal.dispatch.OwnQueueDispatcher;
-import dev.bobbin.internal.dispatch.TaskList;
 import dev.bobbin.internal.dispatch.Turn;
 import dev.bobbin.internal.queue.TaskQueue;
 import dev.bobbin.internal.support.Deadline;
 import dev.bobbin.internal.support.StackGuard;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Deque;
 import java.util.List;
@@ -31,7 +31,9 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("ReferenceEquality")
 public final class Mailboxes extends Gate<KeyedTask<?>> {
   private final MailboxTable[] tables = new MailboxTable[KeyHash.STRIPES];
-  private final Map<Predicate<Runnable>, OldestWaiting> searches = new ConcurrentHashMap<>();
+  private final Map<Search, OldestWaiting> searches = new ConcurrentHashMap<>();
+
+  private record Search(int priority, Predicate<Runnable> wanted) {}
 
   Mailboxes(OwnQueueDispatcher dispatcher) {
     super(dispatcher);
@@ -42,8 +44,6 @@ public final class Mailboxes extends Gate<KeyedTask<?>> {
 
   @Override
   public long take(KeyedTask<?> task, long bound) {
-    // Once the task has its place, it must get into its mailbox.
-    StackGuard.checkForAFewCalls();
     Object key = requireNonNull(task.key);
     int hash = KeyHash.of(key);
     MailboxTable table = tableOf(hash);
@@ -54,8 +54,10 @@ public final class Mailboxes extends Gate<KeyedTask<?>> {
       Mailbox mailbox = open(table.findOrAdd(key, hash), task);
       task.mailbox = mailbox;
       long accepted = TaskQueue.FULL;
+      // Once the task has its place, a call could overflow the stack and lose it.
       try {
-        accepted = mailbox.holder == null ? task.enterReadyQueue(bound) : admit(task, bound);
+        accepted =
+            mailbox.holder == null ? task.enterReadyQueue(bound) : admit(task, mailbox, bound);
       } finally {
         if (accepted < 0) {
           task.mailbox = null;
@@ -65,7 +67,7 @@ public final class Mailboxes extends Gate<KeyedTask<?>> {
       if (accepted > 0) {
         mailbox.holder = task;
       } else if (accepted == OwnQueueDispatcher.NOT_READY) {
-        mailbox.add(task);
+        table.newestWaiting = task.number();
       }
       return accepted;
     }
@@ -117,6 +119,11 @@ public final class Mailboxes extends Gate<KeyedTask<?>> {
 
   @Override
   protected void listInto(List<NumberedTask<?>> sink) {
+    listAfter(NumberedTask.BEFORE_ALL, sink);
+  }
+
+  /** Lists the waiting tasks whose numbers are above this one. */
+  private void listAfter(long number, List<NumberedTask<?>> sink) {
     Consumer<NumberedTask<?>> addIfWaiting =
         task -> {
           if (holds(task)) {
@@ -125,20 +132,22 @@ public final class Mailboxes extends Gate<KeyedTask<?>> {
         };
     for (MailboxTable table : tables) {
       synchronized (table) {
-        table.forEach(mailbox -> mailbox.forEachTask(addIfWaiting));
+        if (table.newestWaiting > number) {
+          table.forEach(mailbox -> mailbox.forEachTaskAfter(number, addIfWaiting));
+        }
       }
     }
   }
 
   @Override
-  protected @Nullable NumberedTask<?> oldest(long limit, Predicate<Runnable> wanted) {
+  protected @Nullable NumberedTask<?> oldest(int priority, long limit, Predicate<Runnable> wanted) {
     return searches
-        .computeIfAbsent(wanted, unused -> new OldestWaiting())
+        .computeIfAbsent(new Search(priority, wanted), unused -> new OldestWaiting())
         .find(
             limit,
             dispatcher.nextNumber(),
-            this::listInto,
-            task -> isWaiting(task) && wanted.test(task));
+            this::listAfter,
+            task -> task.priority() == priority && isWaiting(task) && wanted.test(task));
   }
 
   private boolean isWaiting(NumberedTask<?> task) {
@@ -153,7 +162,8 @@ public final class Mailboxes extends Gate<KeyedTask<?>> {
    * Gives a task that is outside the pool its key, for the caller to run it.
    *
    * @return false if it is in the pool, and holds its key already
-   * @throws RejectedExecutionException if the key has earlier tasks, or is halted
+   * @throws java.util.concurrent.RejectedExecutionException if the key has earlier tasks, or is
+   *     halted
    */
   boolean acquireFromOutside(KeyedTask<?> task) {
     StackGuard.checkForAFewCalls();
@@ -182,7 +192,7 @@ public final class Mailboxes extends Gate<KeyedTask<?>> {
 
   /** Has the task's key refuse new tasks, and cancels those behind it. */
   void halt(KeyedTask<?> task) {
-    TaskList cancelled = new TaskList();
+    List<NumberedTask<?>> behind = new ArrayList<>();
     MailboxTable table = tableOf(task);
     synchronized (table) {
       // Not for shutdownNow, which hands the whole mailbox back.
@@ -191,36 +201,39 @@ public final class Mailboxes extends Gate<KeyedTask<?>> {
       }
       Mailbox mailbox = mailboxOf(task, table);
       mailbox.halted = true;
+      mailbox.forEachAfter(
+          mailbox.holder == task ? NumberedTask.BEFORE_ALL : task.number(), behind::add);
+      behind.removeIf(later -> !holds(later));
       task.mayHalt = false;
       dispatcher.quiescence().beginEnding();
       // All in this one step, as the key may be passed on at any moment.
-      boolean isHolder = mailbox.holder == task;
-      mailbox.forEach(
-          later -> {
-            if (holds(later) && (isHolder || later.number() > task.number())) {
-              takeOut(later);
-              mailbox.remove(later);
-              ((KeyedTask<?>) later).mayHalt = false;
-              cancelled.add(later);
-            }
-          });
+      for (int i = 0; i < behind.size(); i++) {
+        KeyedTask<?> later = (KeyedTask<?>) behind.get(i);
+        takeOut(later);
+        mailbox.remove(later);
+        later.mayHalt = false;
+      }
       table.taskLeft(mailbox);
     }
-    cancelAll(cancelled);
-  }
-
-  private void cancelAll(TaskList claimed) {
     try {
-      for (NumberedTask<?> task; (task = claimed.first()) != null; ) {
-        claimed.remove(task);
-        synchronized (tableOf((KeyedTask<?>) task)) {
-          ((KeyedTask<?>) task).leaveMailbox();
+      for (int i = 0; i < behind.size(); i++) {
+        KeyedTask<?> later = (KeyedTask<?>) behind.get(i);
+        synchronized (table) {
+          later.leaveMailbox();
         }
-        task.cancel(false);
+        later.cancel(false);
       }
     } finally {
       dispatcher.quiescence().finishEnding();
       dispatcher.taskRemoved();
+    }
+  }
+
+  /** A task that ends while it runs stays in its mailbox, but no longer counts. */
+  void endedWhileRunning(KeyedTask<?> task) {
+    MailboxTable table = tableOf(task);
+    synchronized (table) {
+      table.wakeWaiters();
     }
   }
 
@@ -242,7 +255,7 @@ public final class Mailboxes extends Gate<KeyedTask<?>> {
     with(
         key,
         (table, mailbox) -> {
-          mailbox.forEachTask(lastFirst::push);
+          mailbox.forEachTaskAfter(NumberedTask.BEFORE_ALL, lastFirst::push);
           return true;
         },
         false);

@@ -6,13 +6,13 @@ import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the oldest task in any mailbox, from a sorted list that serves many searches. Tasks that
- * arrive later are younger than all in that list, so it is made anew only when it is used up. That
+ * arrive later are younger than all in that list, so they are listed only when it is used up. That
  * spares submitters a structure that would span all keys.
  */
 final class OldestWaiting {
@@ -26,7 +26,7 @@ final class OldestWaiting {
   synchronized @Nullable NumberedTask<?> find(
       long limit,
       long nextNumber,
-      Consumer<List<NumberedTask<?>>> lister,
+      BiConsumer<Long, List<NumberedTask<?>>> listAfter,
       Predicate<NumberedTask<?>> qualifies) {
     Deque<WaitingTask> tasks = sorted.get();
     if (tasks != null) {
@@ -38,7 +38,7 @@ final class OldestWaiting {
       }
     }
     List<NumberedTask<?>> all = new ArrayList<>();
-    lister.accept(all);
+    listAfter.accept(tasks == null ? NumberedTask.BEFORE_ALL : listedBefore - 1, all);
     all.removeIf(qualifies.negate());
     tasks = WaitingTask.oldestFirst(all);
     sorted = new WeakReference<>(tasks);

@@ -24,7 +24,8 @@ public final class Chunk {
   volatile @Nullable Chunk next;
 
   /**
-   * Not {@code Runnable[]}: a checked store would read the task, on a line a worker may be writing.
+   * Not {@code Runnable[]}: a checked store would read the task, on a cache line that a worker may
+   * be writing.
    */
   private final @Nullable Object[] slots;
 
@@ -34,7 +35,8 @@ public final class Chunk {
   private volatile boolean mayHaveRemovals;
 
   /**
-   * Saves each walk a scan. Consumed slots never change, so any value ever written here is true.
+   * Saves each traversal a scan. Consumed slots never change, so any value ever written here is
+   * true.
    */
   private ConsumedPrefix knownConsumed = ConsumedPrefix.NONE;
 

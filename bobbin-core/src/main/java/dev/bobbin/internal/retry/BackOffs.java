@@ -3,19 +3,22 @@ package dev.bobbin.internal.retry;
 import dev.bobbin.internal.dispatch.Gate;
 import dev.bobbin.internal.dispatch.NumberedTask;
 import dev.bobbin.internal.dispatch.OwnQueueDispatcher;
+import dev.bobbin.internal.dispatch.ReadyQueue;
 import dev.bobbin.internal.dispatch.TaskHeap;
 import dev.bobbin.internal.dispatch.Turn;
 import dev.bobbin.internal.queue.TaskQueue;
 import java.util.List;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The gate of retries. A task waits here between two attempts, and keeps its key and its place. */
 public final class BackOffs extends Gate<TaskWithAttempts<?>> {
   private final Alarms alarms;
 
-  /** Guarded by this object's monitor. */
-  private final TaskHeap waiting = new TaskHeap();
+  /** One for each priority. Guarded by this object's monitor. */
+  private final List<TaskHeap> waiting =
+      Stream.generate(TaskHeap::new).limit(ReadyQueue.PRIORITIES).toList();
 
   public BackOffs(OwnQueueDispatcher dispatcher, Alarms alarms) {
     super(dispatcher);
@@ -39,9 +42,14 @@ public final class BackOffs extends Gate<TaskWithAttempts<?>> {
       readmit(task);
     }
     if (accepted >= 0) {
-      waiting.add(task);
+      waiting.get(task.priority()).add(task);
     }
     return accepted;
+  }
+
+  /** For a worker's task whose back-off is zero. Returns false if the pool has been stopped. */
+  boolean skip(TaskWithAttempts<?> task, Turn turn) {
+    return passThrough(task, turn);
   }
 
   /** Ends a task's back-off. It never goes on within a turn, as its last run is not yet counted. */
@@ -51,10 +59,10 @@ public final class BackOffs extends Gate<TaskWithAttempts<?>> {
       if (!holds(task)) {
         return null;
       }
-      waiting.remove(task);
+      waiting.get(task.priority()).remove(task);
       restartWait(task);
       if (!moveToReadyQueue(task, turn)) {
-        waiting.add(task);
+        waiting.get(task.priority()).add(task);
         return null;
       }
     }
@@ -69,7 +77,7 @@ public final class BackOffs extends Gate<TaskWithAttempts<?>> {
   protected synchronized boolean claim(NumberedTask<?> task) {
     boolean waits = holds(task);
     if (waits) {
-      waiting.remove(task);
+      waiting.get(task.priority()).remove(task);
       takeOut(task);
     }
     return waits;
@@ -77,11 +85,12 @@ public final class BackOffs extends Gate<TaskWithAttempts<?>> {
 
   @Override
   protected synchronized void listInto(List<NumberedTask<?>> sink) {
-    waiting.listInto(sink);
+    waiting.forEach(heap -> heap.listInto(sink));
   }
 
   @Override
-  protected synchronized @Nullable NumberedTask<?> oldest(long limit, Predicate<Runnable> wanted) {
-    return waiting.oldest(wanted);
+  protected synchronized @Nullable NumberedTask<?> oldest(
+      int priority, long limit, Predicate<Runnable> wanted) {
+    return waiting.get(priority).oldest(wanted);
   }
 }

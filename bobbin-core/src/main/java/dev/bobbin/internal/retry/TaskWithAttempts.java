@@ -25,6 +25,7 @@ public final class TaskWithAttempts<T extends @Nullable Object> extends KeyedTas
   private volatile @Nullable Throwable lastFailure;
   private volatile @Nullable ScheduledFuture<?> backOffAlarm;
 
+  private volatile boolean aboutToEnd;
   private int attempts;
 
   /** Whether the attempt that has just failed is to be retried. Null until that is decided. */
@@ -115,6 +116,7 @@ public final class TaskWithAttempts<T extends @Nullable Object> extends KeyedTas
   /** Fails it from outside. Whoever learns of that finds its place free. */
   private void fail(Throwable failure, AtomicLong count) {
     Quiescence quiescence = pool().dispatcher().quiescence();
+    aboutToEnd = true;
     quiescence.beginEnding();
     try {
       while (!isDone()) {
@@ -127,6 +129,11 @@ public final class TaskWithAttempts<T extends @Nullable Object> extends KeyedTas
     } finally {
       quiescence.finishEnding();
     }
+  }
+
+  @Override
+  protected boolean isAboutToEnd() {
+    return aboutToEnd;
   }
 
   private void removeAndFail(Throwable failure, AtomicLong count, Quiescence quiescence) {
@@ -211,7 +218,12 @@ public final class TaskWithAttempts<T extends @Nullable Object> extends KeyedTas
     while (needsAnotherAttempt && !isDone()) {
       needsAnotherAttempt = false;
       long delay = requireNonNull(options.retry()).delayAfter(attempts);
-      if (backOff(delay, turn)) {
+      if ((delay == 0 && turn != null) ? backOffs.skip(this, turn) : backOff(delay, turn)) {
+        // Whoever ended it just now may have found it still owned, and no alarm.
+        if (isDone()) {
+          Alarms.cancel(backOffAlarm);
+          remove();
+        }
         return null;
       }
       if (backOffHere(delay)) {
@@ -240,11 +252,6 @@ public final class TaskWithAttempts<T extends @Nullable Object> extends KeyedTas
     } catch (RuntimeException | OutOfMemoryError noAlarm) {
       scope().reporter.warn("could not set a task aside to retry it", noAlarm);
       giveUp();
-    }
-    // Whoever ended it just now may have found it still owned, and no alarm.
-    if (isDone()) {
-      Alarms.cancel(backOffAlarm);
-      remove();
     }
     return true;
   }

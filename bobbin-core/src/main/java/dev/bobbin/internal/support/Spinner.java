@@ -86,7 +86,7 @@ public final class Spinner {
     } while (System.nanoTime() - start < HEAD_START_NANOS);
   }
 
-  /** Learns from a wait that was consumed parked. */
+  /** Learns from a wait that was spent parked. */
   public void parkedFor(long nanos) {
     if (nanos < SPIN_NANOS && !pays) {
       pays = true;

@@ -13,12 +13,18 @@ public final class StackGuard {
 
   private StackGuard() {}
 
-  /** Enough to link a task into a list. */
+  /**
+   * Enough to take a key, or to unpark a sleeper. Far less than {@link #check}, which it may
+   * follow.
+   */
   public static void checkForAFewCalls() {
     check(LEVELS_FOR_A_FEW_CALLS);
   }
 
-  /** Enough to wake or start a thread, wait for a lock, or remove a task and end its future. */
+  /**
+   * Enough to dispatch a task, start a thread, wait for a lock, or remove a task and end its
+   * future.
+   */
   public static void check() {
     check(LEVELS_FOR_ANY_STEP);
   }

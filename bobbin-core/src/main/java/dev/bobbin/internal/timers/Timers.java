@@ -192,6 +192,13 @@ public final class Timers extends FutureScope {
     }
   }
 
+  /** Keeps cancelled timers in a full queue from having a new task refused. */
+  public void freeCancelledPlaces() {
+    if (cancelledInQueue.get() > 0 && dispatcher.queue().remainingCapacity() == 0) {
+      dueQueue();
+    }
+  }
+
   /** Returns the pool's queue, with no cancelled timer left in it. */
   BlockingQueue<Runnable> dueQueue() {
     if (cancelledInQueue.get() > 0) {

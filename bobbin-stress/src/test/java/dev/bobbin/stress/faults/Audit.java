@@ -39,7 +39,8 @@ final class Audit {
     }
     cast.until("the pool ends", pool::isTerminated);
     cast.until("every thread ends", cast::workersHaveEnded);
-    stage.jobs.forEach(this::checkBooks);
+    stage.jobs.forEach(this::checkRuns);
+    stage.jobs.forEach(this::checkEnd);
     assertThat(cast.uncaught).allMatch(OutOfMemoryError.class::isInstance);
     assertThat(pool.getTaskCount()).isEqualTo(pool.getCompletedTaskCount());
   }
@@ -81,16 +82,14 @@ final class Audit {
     }
   }
 
-  private void checkBooks(Job job) {
-    int most = job.accepted && !job.isHandedBack() ? 1 : 0;
-    if (!job.isCancelled()) {
-      assertThat(job.runs).as("runs of %s", job).hasValue(most);
-    } else {
-      // One that the pool dropped must not run. One that its owner cancelled may have begun.
-      assertThat(job.runs.get())
-          .as("runs of %s", job)
-          .isBetween(0, job.ownerCancels || job.mayFailUnrun ? 1 : 0);
-    }
+  private void checkRuns(Job job) {
+    int least = job.accepted && !job.isHandedBack() && !job.isCancelled() ? 1 : 0;
+    // One that the pool dropped must not run. One that its owner cancelled may have begun.
+    int most = job.isCancelled() && (job.ownerCancels || job.mayFailUnrun) ? 1 : least;
+    assertThat(job.runs.get()).as("runs of %s", job).isBetween(least, most + job.overflowedCalls);
+  }
+
+  private void checkEnd(Job job) {
     if (job.future != null && !job.isHandedBack()) {
       assertThat(job.future).as("future of %s", job).isDone();
       cast.until("each callback runs", () -> !job.hasCallback || job.callbacks.get() > 0);

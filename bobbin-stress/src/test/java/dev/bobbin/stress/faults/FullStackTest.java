@@ -21,14 +21,14 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /**
  * Submits with the stack really exhausted, then with one frame more to spare, and so on until the
- * call returns. If a call that threw had queued its task, the task would run twice.
+ * call returns. A call that threw may have queued its task, but may harm no other task or the pool.
  */
 @Tag("faults")
 class FullStackTest {
   /** A user's queue is left out: an overflow inside it is for that queue to survive. */
   @ParameterizedTest
   @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "USER_QUEUE")
-  void submitterOutOfStackIsAcceptedOrRefusedAndNeverBoth(Scene scene) {
+  void submitterOutOfStackCostsNoOtherTaskAndLeavesThePoolWorking(Scene scene) {
     // A class that overflows as it is first initialised stays broken, in any library.
     Stage.perform(scene, new Fault());
     AtomicInteger overflows = new AtomicInteger();
@@ -42,8 +42,9 @@ class FullStackTest {
   }
 
   @Test
-  void workerThatLiesDownDuringTheCallDoesNotMakeTheTaskRunTwice() {
+  void workerThatGoesToSleepDuringTheCallLosesNoTask() {
     AtomicInteger runs = new AtomicInteger();
+    int[] calls = {0};
     int[] accepted = {0};
     Cast cast = new Cast();
     try (ThreadPool pool = ThreadPool.builder("restless").threads(1).build()) {
@@ -51,9 +52,10 @@ class FullStackTest {
       Runnable burst =
           () -> {
             for (int i = 0; i < 100; i++) {
+              calls[0]++;
               pool.execute(task);
               accepted[0]++;
-              // Lets the worker catch up, and so lie down.
+              // Lets the worker catch up, and so go to sleep.
               Thread.yield();
             }
           };
@@ -68,7 +70,7 @@ class FullStackTest {
     }
 
     assertThat(cast.uncaught).isEmpty();
-    assertThat(runs).hasValue(accepted[0]);
+    assertThat(runs.get()).isBetween(accepted[0], calls[0]);
   }
 
   @Test

@@ -5,7 +5,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** A task that keeps its own books. */
+/** A task that records what happens to it. */
 final class Job implements Runnable {
   final AtomicInteger runs = new AtomicInteger();
   final AtomicInteger callbacks = new AtomicInteger();
@@ -20,6 +20,9 @@ final class Job implements Runnable {
   volatile boolean foundInterrupt;
   volatile boolean hasCallback;
   volatile Future<?> future;
+
+  /** Each call that overflowed the stack may have queued the job once more. */
+  volatile int overflowedCalls;
 
   /** In the time of the scheduler. */
   volatile long due;

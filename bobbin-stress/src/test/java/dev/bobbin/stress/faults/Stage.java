@@ -176,9 +176,14 @@ final class Stage {
   }
 
   private Job hand(Job job, Runnable call) {
-    Runnable booked =
+    Runnable recorded =
         () -> {
-          call.run();
+          try {
+            call.run();
+          } catch (StackOverflowError overflow) {
+            job.overflowedCalls = job.overflowedCalls + 1;
+            throw overflow;
+          }
           job.accepted = true;
         };
     restIfStackIsFull();
@@ -186,7 +191,7 @@ final class Stage {
     act(
         () -> {
           try {
-            fault.submit(booked);
+            fault.submit(recorded);
           } catch (RejectedExecutionException | OutOfMemoryError refused) {
             // The audit expects no run.
           } finally {

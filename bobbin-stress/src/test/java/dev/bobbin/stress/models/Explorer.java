@@ -37,7 +37,7 @@ final class Explorer {
           forClasses(UnreadFailures.class.getName()).allMethods().ignore(),
           // A cache, which is empty only in the first run.
           forClasses(ClassValue.class.getName()).allMethods().ignore(),
-          // No model completes enough tasks to use a lane, so only one of its reads can vary.
+          // No model completes enough tasks to use a cell, so only one of its reads can vary.
           forClasses(StripedCounter.class.getName()).methods("<init>", "sum").treatAsAtomic(),
           // Finds the next entry of a table by looking at each empty bin.
           forClasses(name -> name.startsWith(ConcurrentHashMap.class.getName()))

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.concurrent.Executor;
 import org.junit.jupiter.api.Test;
 
-/** The bound, the wake-ups and the shutdown hold for the high and low lanes too. */
+/** The bound, the wake-ups and the shutdown hold for the high and low priorities too. */
 abstract class PriorityModel extends PoolModel {
   @Test
   void lastPlaceGoesToExactlyOneOfTwoLanes() {
@@ -16,7 +16,7 @@ abstract class PriorityModel extends PoolModel {
         1,
         () -> {
           ThreadPool pool = builder().threads(1).queueCapacity(1).build();
-          Executor urgently = lane(pool, Priority.HIGH);
+          Executor urgently = executorAt(pool, Priority.HIGH);
           Job running = occupy(pool);
           Job high = new Job();
           Job normal = new Job();
@@ -44,7 +44,7 @@ abstract class PriorityModel extends PoolModel {
         1,
         () -> {
           ThreadPool pool = asleep(builder().threads(1).build());
-          Executor urgently = lane(pool, Priority.HIGH);
+          Executor urgently = executorAt(pool, Priority.HIGH);
           Job job = new Job();
           race(() -> job.offerTo(urgently), pool::shutdown);
           job.assertOneFate(List.of());
@@ -54,15 +54,15 @@ abstract class PriorityModel extends PoolModel {
 
   private static void submitAsTheWorkerLiesDown(Priority priority) {
     ThreadPool pool = builder().threads(1).build();
-    Executor lane = lane(pool, priority);
+    Executor executor = executorAt(pool, priority);
     occupy(pool).release();
     Job job = new Job();
-    race(() -> lane.execute(job));
+    race(() -> executor.execute(job));
     assertAllRan(pool, job);
   }
 
-  /** Has the pool open its lanes now, which takes more steps than the race itself. */
-  private static Executor lane(ThreadPool pool, Priority priority) {
+  /** Has the pool add its priorities now, which takes more steps than the race itself. */
+  private static Executor executorAt(ThreadPool pool, Priority priority) {
     pool.tasksOf("any key");
     return task -> pool.task(task).priority(priority).submit();
   }

@@ -1,6 +1,6 @@
 package dev.bobbin.stress.models;
 
-import dev.bobbin.internal.timers.TimetableModel;
+import dev.bobbin.internal.timers.TimerWheelsModel;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Nested;
@@ -38,7 +38,7 @@ class ProtocolModelTest {
   class Scheduling extends SchedulerModel {}
 
   @Nested
-  class Stripes extends TimetableModel {}
+  class Stripes extends TimerWheelsModel {}
 
   @Nested
   class Keys extends KeyModel {}

@@ -15,7 +15,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 
 /** What two stripes share: the alarm and the cap. */
-public abstract class TimetableModel extends Model {
+public abstract class TimerWheelsModel extends Model {
   private static final int STRIPES = 2;
   private static final int PLENTY = 100;
 
