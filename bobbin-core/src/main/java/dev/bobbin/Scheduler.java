@@ -103,6 +103,7 @@ public class Scheduler extends ThreadPool implements ScheduledExecutorService {
     this.queue = new TimerQueueView(timers);
     this.heldToCoreSize = settings.sizing() == PoolSettings.Sizing.CORE_SIZE;
     parts().overflows().evictOnly(timers::hadNoDelay);
+    parts().admission().purgeWhenFull(timers::purgeDue);
     if (options.timeSource() instanceof ManualTime time) {
       time.drive(timers);
     }
@@ -243,12 +244,6 @@ public class Scheduler extends ThreadPool implements ScheduledExecutorService {
       parts().admission().reject(visibleTask, this);
     }
     return visibleTask;
-  }
-
-  @Override
-  void admit(Runnable task) {
-    timers.freeCancelledPlaces();
-    super.admit(task);
   }
 
   private boolean addToWheel(Timer<?> timer, Runnable visibleTask) {

@@ -118,7 +118,10 @@ public final class TaskBuilder<T extends @Nullable Object> {
     PoolTask<T> task = parts.optionTasks().newTask(body, result, options, key);
     try {
       pool.admit(task);
-    } catch (RuntimeException | OutOfMemoryError refused) {
+    } catch (StackOverflowError overflow) {
+      // The task may be queued, and then needs its timeout.
+      throw overflow;
+    } catch (Throwable refused) {
       task.cancelTimeout();
       throw refused;
     }

@@ -202,7 +202,7 @@ public class ThreadPool extends ThreadPoolExecutor implements AutoCloseable {
     return submissions.asQueued(task);
   }
 
-  void admit(Runnable task) {
+  final void admit(Runnable task) {
     admission.admit(task, this);
   }
 

@@ -156,6 +156,19 @@ class SlowCallbackTest extends TaskOptionsFixture {
   }
 
   @Test
+  void evictedTaskThatHaltsItsKeyEndsBeforeTheCallbacksOfThoseBehindIt() {
+    ThreadPool pool =
+        busy(builder().threads(1).queueCapacity(2).whenFull(Overflow.discardOldest()));
+    Task<String> first = named(pool, "first").key(1).haltKeyOnFailure().submit();
+    List<Task.Status> seen = new ArrayList<>();
+    named(pool, "second").key(1).submit().onComplete((result, failure) -> seen.add(first.status()));
+
+    pool.execute(NOTHING);
+
+    assertThat(seen).containsExactly(Task.Status.CANCELLED);
+  }
+
+  @Test
   void stopEndsACompletableFutureThatHasNoStagesBehindASlowCallback() {
     ThreadPool pool = busy(builder().threads(1));
     Semaphore returns = new Semaphore(0);

@@ -6,6 +6,7 @@ import dev.bobbin.internal.futures.Futures;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.RejectedExecutionHandler;
 import java.util.concurrent.ThreadPoolExecutor;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Gives a task to the dispatcher, or else to the overflow policy, and counts each refusal once. */
@@ -13,6 +14,9 @@ public final class Admission {
   private final Dispatcher dispatcher;
   private final Overflows overflows;
   private volatile Handler handler = new Handler(new ThreadPoolExecutor.AbortPolicy(), null);
+
+  /** Set before the first task. */
+  private BooleanSupplier purge = () -> false;
 
   /** The policy is null unless the handler is one of Bobbin's. */
   private record Handler(RejectedExecutionHandler given, @Nullable OverflowPolicy policy) {}
@@ -30,9 +34,14 @@ public final class Admission {
     handler = new Handler(given, policy);
   }
 
+  /** For tasks that keep their places when cancelled. It returns whether it may have freed any. */
+  public void purgeWhenFull(BooleanSupplier purgeCancelled) {
+    purge = purgeCancelled;
+  }
+
   /** The pool is what a handler is given. It is not kept, so that it can be collected. */
   public void admit(Runnable task, ThreadPoolExecutor pool) {
-    if (!offer(task)) {
+    if (!offer(task) && !(purge.getAsBoolean() && offer(task))) {
       reject(task, pool);
     }
   }

@@ -1,6 +1,7 @@
 package dev.bobbin.internal.admission;
 
 import dev.bobbin.internal.dispatch.OwnQueueDispatcher;
+import dev.bobbin.internal.dispatch.PoolTask;
 import dev.bobbin.internal.dispatch.WaitingTask;
 import dev.bobbin.internal.dispatch.WaitingTasks;
 import dev.bobbin.internal.futures.Wrapper;
@@ -10,7 +11,7 @@ import java.util.concurrent.Future;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** How a task gets into Bobbin's queue in place of the one that has waited longest. */
+/** How a task gets into Bobbin's queue in place of the oldest of the lowest priority. */
 final class Eviction {
   private final OwnQueueDispatcher dispatcher;
 
@@ -70,6 +71,10 @@ final class Eviction {
   }
 
   private void drop(WaitingTask victim) {
+    PoolTask<?> own = victim.own();
+    if (own != null) {
+      own.expectEnd();
+    }
     try {
       victim.finishRemoval(dispatcher);
     } finally {

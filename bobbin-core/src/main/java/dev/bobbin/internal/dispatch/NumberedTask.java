@@ -16,6 +16,8 @@ import org.jspecify.annotations.Nullable;
  *                    '-----------------leave, to be retried----'
  * </pre>
  *
+ * <p>A retry with no back-off goes from its thread straight to the ready queue.
+ *
  * <p>One rule decides every race: the thread that takes the task from where it waits owns it, and
  * must call {@link #leave}. That is a worker, or a thread that removes, cancels or helps with it.
  * Only the owner runs it. The location leaves a gate or the ready queue's heap under their lock, so

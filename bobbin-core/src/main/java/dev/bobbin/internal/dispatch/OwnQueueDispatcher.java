@@ -131,9 +131,11 @@ public final class OwnQueueDispatcher extends Dispatcher {
     if (workers.refusesCaller()) {
       return TaskQueue.CLOSED;
     }
-    if (workers.size() == 0 || (idle.needsWaking() && !ready.isPaused())) {
-      // Or the task could be left in the queue with nobody coming for it.
+    // Or the task could be left in the queue with nobody coming for it.
+    if (workers.size() == 0) {
       StackGuard.check();
+    } else if (idle.needsWaking() && !ready.isPaused()) {
+      StackGuard.checkForAWake();
     }
     PoolTask<?> own = asOwn(task);
     if (own == null) {

@@ -100,6 +100,9 @@ public class PoolTask<T extends @Nullable Object> extends TaskFuture<T>
     return claimed;
   }
 
+  /** Says that the caller will end it as soon as it has removed it. */
+  public void expectEnd() {}
+
   /** The half of {@link #remove} that follows the claim, and may run user code. */
   public final void finishRemoval() {
     try {

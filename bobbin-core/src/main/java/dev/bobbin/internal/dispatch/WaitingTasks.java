@@ -62,7 +62,7 @@ public final class WaitingTasks {
     return scan;
   }
 
-  /** Returns the task that a {@link #scan} would give first, in constant time. */
+  /** Returns the task that a {@link #scan} would give first, without making that scan. */
   @Nullable WaitingTask first() {
     Level[] levels = ready.levels();
     WaitingTask first = null;

@@ -22,6 +22,7 @@ public class KeyedTask<T extends @Nullable Object> extends NumberedTask<T> {
   boolean mayHalt;
 
   private boolean wasRemoved;
+  private volatile boolean aboutToEnd;
 
   public KeyedTask(
       KeyScope scope,
@@ -71,9 +72,10 @@ public class KeyedTask<T extends @Nullable Object> extends NumberedTask<T> {
     try {
       if (!hasSucceeded()) {
         wasRemoved = !isDone();
-        if (isAboutToEnd()) {
+        if (aboutToEnd) {
           haltKey(this::whenDone);
         } else if (mayHalt) {
+          // It has ended, or was removed and may never end, so the callbacks behind it cannot wait.
           mailboxes().halt(this);
         }
       }
@@ -110,9 +112,9 @@ public class KeyedTask<T extends @Nullable Object> extends NumberedTask<T> {
     }
   }
 
-  /** Whether it is being removed so that it can be failed. */
-  protected boolean isAboutToEnd() {
-    return false;
+  @Override
+  public final void expectEnd() {
+    aboutToEnd = true;
   }
 
   /** The tasks behind it end at once, but their callbacks must not hold up this one's end. */

@@ -25,7 +25,6 @@ public final class TaskWithAttempts<T extends @Nullable Object> extends KeyedTas
   private volatile @Nullable Throwable lastFailure;
   private volatile @Nullable ScheduledFuture<?> backOffAlarm;
 
-  private volatile boolean aboutToEnd;
   private int attempts;
 
   /** Whether the attempt that has just failed is to be retried. Null until that is decided. */
@@ -116,7 +115,7 @@ public final class TaskWithAttempts<T extends @Nullable Object> extends KeyedTas
   /** Fails it from outside. Whoever learns of that finds its place free. */
   private void fail(Throwable failure, AtomicLong count) {
     Quiescence quiescence = pool().dispatcher().quiescence();
-    aboutToEnd = true;
+    expectEnd();
     quiescence.beginEnding();
     try {
       while (!isDone()) {
@@ -129,11 +128,6 @@ public final class TaskWithAttempts<T extends @Nullable Object> extends KeyedTas
     } finally {
       quiescence.finishEnding();
     }
-  }
-
-  @Override
-  protected boolean isAboutToEnd() {
-    return aboutToEnd;
   }
 
   private void removeAndFail(Throwable failure, AtomicLong count, Quiescence quiescence) {

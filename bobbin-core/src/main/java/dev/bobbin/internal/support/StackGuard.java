@@ -9,22 +9,22 @@ package dev.bobbin.internal.support;
  */
 public final class StackGuard {
   private static final int LEVELS_FOR_A_FEW_CALLS = 8;
+  private static final int LEVELS_FOR_A_WAKE = 22;
   private static final int LEVELS_FOR_ANY_STEP = 54;
 
   private StackGuard() {}
 
-  /**
-   * Enough to take a key, or to unpark a sleeper. Far less than {@link #check}, which it may
-   * follow.
-   */
+  /** Enough to take a key, or to unpark a sleeper. */
   public static void checkForAFewCalls() {
     check(LEVELS_FOR_A_FEW_CALLS);
   }
 
-  /**
-   * Enough to dispatch a task, start a thread, wait for a lock, or remove a task and end its
-   * future.
-   */
+  /** Enough to queue a task and wake a worker. More would show in {@code sparse-cpu}. */
+  public static void checkForAWake() {
+    check(LEVELS_FOR_A_WAKE);
+  }
+
+  /** Enough to start a thread, wait for a lock, or remove a task and end its future. */
   public static void check() {
     check(LEVELS_FOR_ANY_STEP);
   }

@@ -192,18 +192,18 @@ public final class Timers extends FutureScope {
     }
   }
 
-  /** Keeps cancelled timers in a full queue from having a new task refused. */
-  public void freeCancelledPlaces() {
-    if (cancelledInQueue.get() > 0 && dispatcher.queue().remainingCapacity() == 0) {
-      dueQueue();
+  /** Takes the cancelled timers out of the pool's queue. Returns false if there can be none. */
+  public boolean purgeDue() {
+    boolean mayHaveSome = cancelledInQueue.get() > 0;
+    if (mayHaveSome) {
+      controlled(() -> cancelledInQueue.getAndSet(0) > 0 && dispatcher.purge());
     }
+    return mayHaveSome;
   }
 
   /** Returns the pool's queue, with no cancelled timer left in it. */
   BlockingQueue<Runnable> dueQueue() {
-    if (cancelledInQueue.get() > 0) {
-      controlled(() -> cancelledInQueue.getAndSet(0) > 0 && dispatcher.purge());
-    }
+    purgeDue();
     return dispatcher.queue();
   }
 
