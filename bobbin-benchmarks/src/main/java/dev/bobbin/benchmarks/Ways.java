@@ -78,10 +78,13 @@ final class Ways {
   private Stream<Workload> shapes() {
     int submitters = 16 * cores;
     int share = Math.min(1_500, Contender.CAPACITY / submitters);
+    // So many submitters leave the compiler little time on a core.
+    Way crowd =
+        new Way("way-many-submitters", CLOSEST, CallRounds::execute, /* warmUpSeconds= */ 4);
     return Stream.of(
-        shaped("one-thread", 1, 1, 20_000),
-        shaped("thousand-threads", 1, 1_000, 20_000),
-        shaped("many-submitters", submitters, threads, share));
+        shaped("one-thread", 1, 20_000),
+        shaped("thousand-threads", 1_000, 20_000),
+        row(crowd, Kind.WAY, submitters, threads, share));
   }
 
   private Stream<Workload> full() {
@@ -174,9 +177,9 @@ final class Ways {
     return row(new Way("way-" + name, peers, opener), Kind.WAY, 1, threads, batch);
   }
 
-  private Workload shaped(String name, int submitters, int size, int batch) {
+  private Workload shaped(String name, int size, int batch) {
     Way way = new Way("way-" + name, CLOSEST, CallRounds::execute);
-    return row(way, Kind.WAY, submitters, size, batch);
+    return row(way, Kind.WAY, 1, size, batch);
   }
 
   private Workload dropIn(String name, Round.Opener opener) {
