@@ -117,9 +117,9 @@ public abstract class Gate<T extends NumberedTask<?>> {
   }
 
   /** Gives a task to the calling worker, and counts the one that it has just run as completed. */
-  protected final void handOver(NumberedTask<?> task) {
+  protected final void handOver(NumberedTask<?> task, Turn turn) {
     task.own();
-    count.handedOver();
+    turn.handovers.increment();
   }
 
   /** Takes a task out of the pool, and makes the caller its owner. */

@@ -90,7 +90,7 @@ final class OwnQueueSource implements TaskSource {
         return took(task);
       }
     }
-    completions.returnCell();
+    returnCounters();
     announceRoom();
     dispatcher.quiescence().check();
     if (reader.hasWork()) {
@@ -142,7 +142,7 @@ final class OwnQueueSource implements TaskSource {
       if (next == null) {
         completions.increment();
       } else {
-        // The handover has counted the completion, by an atomic write.
+        // The handover has counted the completion, and an unlock has followed.
         announceRoom();
       }
     }
@@ -250,12 +250,17 @@ final class OwnQueueSource implements TaskSource {
     }
   }
 
+  private void returnCounters() {
+    completions.returnCell();
+    turn.handovers.returnCell();
+  }
+
   /** Returns true once woken to search, or false after timing out. */
   private boolean sleep() {
     if (sleeper.thread == null) {
       sleeper.thread = Thread.currentThread();
     }
-    completions.returnCell();
+    returnCounters();
     // Pairs with OwnQueueDispatcher.dispatch(), as in passSearchOn(). The sleeper woken here
     // is usually this one, being on top.
     if (idle.startSleeping(sleeper) && reader.hasWork()) {

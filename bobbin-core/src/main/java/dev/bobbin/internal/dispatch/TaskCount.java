@@ -22,7 +22,7 @@ final class TaskCount {
   private final StripedCounter completed = new StripedCounter();
 
   /** Each is a task completed, and the next of its key released and taken, in one step. */
-  private final PaddedLong handovers = new PaddedLong();
+  private final StripedCounter handovers = new StripedCounter();
 
   private final PaddedLong gated = new PaddedLong();
 
@@ -59,8 +59,8 @@ final class TaskCount {
     released.addAndGet(1);
   }
 
-  void handedOver() {
-    handovers.addAndGet(1);
+  StripedCounter.Writer newHandoverCounter() {
+    return handovers.new Writer();
   }
 
   /** A task will make another attempt. Call this before the last one counts as completed. */
@@ -85,16 +85,16 @@ final class TaskCount {
   }
 
   long completed() {
-    return completed.sum() + handovers.get();
+    return completed.sum() + handovers.sum();
   }
 
   long handovers() {
-    return handovers.get();
+    return handovers.sum();
   }
 
   /** Returns how many tasks workers have ever taken. */
   long taken() {
-    return ready.taken() + handovers.get();
+    return ready.taken() + handovers.sum();
   }
 
   long removedSoFar() {
@@ -128,7 +128,7 @@ final class TaskCount {
 
   /** Returns how many tasks wait in gates. It errs low. */
   long inGates() {
-    return Math.max(0, gated.get() + gatedOnAFullStack - released.get() - handovers.get());
+    return Math.max(0, gated.get() + gatedOnAFullStack - released.get() - handovers.sum());
   }
 
   /** Returns how many tasks need a thread. It misses none that was ready before the call. */

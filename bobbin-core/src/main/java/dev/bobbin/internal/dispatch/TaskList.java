@@ -3,8 +3,12 @@ package dev.bobbin.internal.dispatch;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Tasks in the order of their numbers, linked through their own fields. It holds no lock. */
+/**
+ * Tasks that must run one at a time: the holder, whose time has come, and those that wait behind it
+ * in the order of their numbers. They are linked through their own fields. It holds no lock.
+ */
 public class TaskList {
+  public @Nullable NumberedTask<?> holder;
   private @Nullable NumberedTask<?> first;
   private @Nullable NumberedTask<?> last;
   private int size;
@@ -37,6 +41,35 @@ public class TaskList {
       size++;
     }
     return accepted;
+  }
+
+  /** Makes the first waiting task the holder, and returns it. Null if there is none. */
+  public final @Nullable NumberedTask<?> advance() {
+    NumberedTask<?> next = first;
+    if (next != null) {
+      remove(next);
+    }
+    holder = next;
+    return next;
+  }
+
+  /** Empties another list into the front of this one, which must have no holder. */
+  public final void prepend(TaskList earlier) {
+    if (earlier.last != null) {
+      earlier.last.next = first;
+      if (first == null) {
+        last = earlier.last;
+      } else {
+        first.previous = earlier.last;
+      }
+      first = earlier.first;
+    }
+    holder = earlier.holder;
+    size += earlier.size;
+    earlier.holder = null;
+    earlier.first = null;
+    earlier.last = null;
+    earlier.size = 0;
   }
 
   public final void remove(NumberedTask<?> task) {

@@ -1,7 +1,9 @@
 package dev.bobbin.internal.dispatch;
 
 import dev.bobbin.internal.support.Padding;
+import dev.bobbin.internal.support.StripedCounter;
 import dev.bobbin.internal.workers.WorkerSet;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Decides whether a worker that has run a task of a key may go straight on to the key's next. That
@@ -16,6 +18,10 @@ public final class Turn extends Padding {
   /** While tasks are tiny the clock is read only this often, as that costs half a task. */
   private static final int TASKS_PER_CLOCK_READ = 8;
 
+  /** The tasks of a key that the worker has taken in one step. Others may take them back. */
+  public @Nullable TaskList batch;
+
+  final StripedCounter.Writer handovers;
   private final WorkerSet workers;
   private final ReadyQueue ready;
   private final ReadyQueueReader reader;
@@ -31,6 +37,7 @@ public final class Turn extends Padding {
     this.workers = workers;
     this.ready = ready;
     this.reader = reader;
+    this.handovers = ready.count().newHandoverCounter();
   }
 
   /** Call this when the worker has taken a task from the ready queue. */
@@ -64,9 +71,10 @@ public final class Turn extends Padding {
     }
     long now = System.nanoTime();
     boolean tasksAreTiny = now - lastRead < TURN_NANOS / (2 * TASKS_PER_CLOCK_READ);
-    tasksUntilClockRead = tasksAreTiny ? TASKS_PER_CLOCK_READ : 1;
+    boolean hasTimeLeft = now - start < TURN_NANOS;
+    tasksUntilClockRead = tasksAreTiny && hasTimeLeft ? TASKS_PER_CLOCK_READ : 1;
     lastRead = now;
-    return now - start < TURN_NANOS;
+    return hasTimeLeft;
   }
 
   /** Notes that the worker has made a task ready, and has woken nobody for it. */

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 public class KeyedTask<T extends @Nullable Object> extends NumberedTask<T> {
   final @Nullable Object key;
 
-  // Guarded by the monitor of its key's table.
+  // Guarded by the monitor of its key's table, or of the batch that it is in.
 
   /** The mailbox that it is in, as the holder or behind that. */
   @Nullable Mailbox mailbox;

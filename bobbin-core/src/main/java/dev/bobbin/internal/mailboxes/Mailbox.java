@@ -2,18 +2,23 @@ package dev.bobbin.internal.mailboxes;
 
 import dev.bobbin.internal.dispatch.NumberedTask;
 import dev.bobbin.internal.dispatch.TaskList;
+import dev.bobbin.internal.dispatch.Turn;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The tasks of one key. The holder is ready, running or backing off, and the list has those that
  * wait behind it. The monitor of its {@link MailboxTable} guards it.
+ *
+ * <p>A worker may take them all as a <em>batch</em>, which has a monitor of its own. It then shares
+ * no cache line with the key's submitters ({@code control-keys-few}). Anything but adding a task
+ * must first {@link #recallBatch}, and so sees the key's tasks in one list.
  */
 final class Mailbox extends TaskList {
   final Object key;
   final int hash;
   @Nullable Mailbox nextInBucket;
-  @Nullable KeyedTask<?> holder;
+  private @Nullable TaskList batch;
   boolean halted;
 
   Mailbox(Object key, int hash) {
@@ -25,9 +30,13 @@ final class Mailbox extends TaskList {
     return hash == otherHash && (key == other || other.equals(key));
   }
 
+  boolean isHeld() {
+    return holder != null || batch != null;
+  }
+
   /** Whether nothing would be lost by forgetting it. */
   boolean isIdle() {
-    return holder == null && !halted;
+    return !isHeld() && !halted;
   }
 
   /** Counts the tasks that have not ended. */
@@ -35,14 +44,30 @@ final class Mailbox extends TaskList {
     return size() + (holder == null || holder.isDone() ? 0 : 1);
   }
 
-  /** Makes the first waiting task the holder, and returns it. Null if there is none. */
-  @Nullable KeyedTask<?> passKeyOn() {
-    KeyedTask<?> next = (KeyedTask<?>) first();
-    if (next != null) {
-      remove(next);
+  /** Moves the holder and all behind it to a batch, for the worker whose turn it is. */
+  void lendBatch(Turn turn) {
+    TaskList lent;
+    try {
+      lent = new TaskList();
+    } catch (OutOfMemoryError heapFull) {
+      // The worker can come back here for each task.
+      return;
     }
-    holder = next;
-    return next;
+    lent.prepend(this);
+    batch = lent;
+    turn.batch = lent;
+  }
+
+  /** Takes back what is left of the batch, if there is one. Returns this mailbox. */
+  Mailbox recallBatch() {
+    TaskList lent = batch;
+    if (lent != null) {
+      synchronized (lent) {
+        prepend(lent);
+        batch = null;
+      }
+    }
+    return this;
   }
 
   /** Like {@link #forEachAfter}, with the holder. */

@@ -106,8 +106,12 @@ final class MailboxTable {
     wakeWaiters();
   }
 
+  boolean hasWaiters() {
+    return waiters > 0;
+  }
+
   void wakeWaiters() {
-    if (waiters > 0) {
+    if (hasWaiters()) {
       notifyAll();
     }
   }

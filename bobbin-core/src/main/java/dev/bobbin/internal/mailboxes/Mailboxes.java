@@ -1,10 +1,12 @@
 package dev.bobbin.internal.mailboxes;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElseGet;
 
 import dev.bobbin.internal.dispatch.Gate;
 import dev.bobbin.internal.dispatch.NumberedTask;
 import dev.bobbin.internal.dispatch.OwnQueueDispatcher;
+import dev.bobbin.internal.dispatch.TaskList;
 import dev.bobbin.internal.dispatch.Turn;
 import dev.bobbin.internal.queue.TaskQueue;
 import dev.bobbin.internal.support.Deadline;
@@ -56,8 +58,7 @@ public final class Mailboxes extends Gate<KeyedTask<?>> {
       long accepted = TaskQueue.FULL;
       // Once the task has its place, a call could overflow the stack and lose it.
       try {
-        accepted =
-            mailbox.holder == null ? task.enterReadyQueue(bound) : admit(task, mailbox, bound);
+        accepted = mailbox.isHeld() ? admit(task, mailbox, bound) : task.enterReadyQueue(bound);
       } finally {
         if (accepted < 0) {
           task.mailbox = null;
@@ -76,13 +77,36 @@ public final class Mailboxes extends Gate<KeyedTask<?>> {
   /** Takes a task that its owner has done with out of its mailbox, and passes the key on. */
   @Override
   public @Nullable NumberedTask<?> release(KeyedTask<?> task, @Nullable Turn turn) {
+    NumberedTask<?> next = turn == null ? null : nextInBatch(task, turn);
+    return next == null ? releaseInMailbox(task, turn) : next;
+  }
+
+  /** Does the whole of {@link #release} if the worker may go on with its batch, or else nothing. */
+  private @Nullable NumberedTask<?> nextInBatch(KeyedTask<?> task, Turn turn) {
+    TaskList batch = turn.batch;
+    if (batch == null) {
+      return null;
+    }
+    synchronized (batch) {
+      NumberedTask<?> next = batch.first();
+      if (batch.holder != task || next == null || !holds(next) || !turn.allows(next)) {
+        turn.batch = null;
+        return null;
+      }
+      task.leaveMailbox();
+      handOver(next, turn);
+      return batch.advance();
+    }
+  }
+
+  private @Nullable NumberedTask<?> releaseInMailbox(KeyedTask<?> task, @Nullable Turn turn) {
     Mailbox mailbox = requireNonNull(task.mailbox);
     MailboxTable table = tableOf(mailbox.hash);
     boolean madeReady;
     synchronized (table) {
-      KeyedTask<?> next = null;
-      if (mailbox.holder == task) {
-        next = mailbox.passKeyOn();
+      NumberedTask<?> next = null;
+      if (mailbox.recallBatch().holder == task) {
+        next = mailbox.advance();
       } else {
         mailbox.remove(task);
       }
@@ -93,7 +117,11 @@ public final class Mailboxes extends Gate<KeyedTask<?>> {
         return null;
       }
       if (turn != null && turn.allows(next)) {
-        handOver(next);
+        handOver(next, turn);
+        // Those who wait for a key's count to fall must hear of each task that leaves.
+        if (mailbox.size() > 1 && !table.hasWaiters()) {
+          mailbox.lendBatch(turn);
+        }
         return next;
       }
       madeReady = moveToReadyQueue(next, turn);
@@ -109,7 +137,7 @@ public final class Mailboxes extends Gate<KeyedTask<?>> {
   @Override
   protected boolean claim(NumberedTask<?> task) {
     synchronized (tableOf((KeyedTask<?>) task)) {
-      boolean waits = holds(task);
+      boolean waits = isWaiting(task);
       if (waits) {
         takeOut(task);
       }
@@ -133,7 +161,7 @@ public final class Mailboxes extends Gate<KeyedTask<?>> {
     for (MailboxTable table : tables) {
       synchronized (table) {
         if (table.newestWaiting > number) {
-          table.forEach(mailbox -> mailbox.forEachTaskAfter(number, addIfWaiting));
+          table.forEach(mailbox -> mailbox.recallBatch().forEachTaskAfter(number, addIfWaiting));
         }
       }
     }
@@ -152,7 +180,7 @@ public final class Mailboxes extends Gate<KeyedTask<?>> {
 
   private boolean isWaiting(NumberedTask<?> task) {
     synchronized (tableOf((KeyedTask<?>) task)) {
-      return holds(task);
+      return mailboxOf((KeyedTask<?>) task) != null && holds(task);
     }
   }
 
@@ -169,7 +197,10 @@ public final class Mailboxes extends Gate<KeyedTask<?>> {
     StackGuard.checkForAFewCalls();
     MailboxTable table = tableOf(task);
     synchronized (table) {
-      Mailbox mailbox = task.mailbox == null ? open(mailboxOf(task, table), task) : task.mailbox;
+      Mailbox mailbox = mailboxOf(task);
+      if (mailbox == null) {
+        mailbox = open(mailboxOfKey(task, table), task);
+      }
       if (mailbox.holder != null && mailbox.holder != task) {
         throw task.refusal("has earlier tasks, so its caller may not run it. Raise queueCapacity.");
       }
@@ -185,7 +216,7 @@ public final class Mailboxes extends Gate<KeyedTask<?>> {
 
   NumberedTask<?> holderBefore(KeyedTask<?> task) {
     synchronized (tableOf(task)) {
-      Mailbox mailbox = task.mailbox;
+      Mailbox mailbox = mailboxOf(task);
       return mailbox == null || mailbox.holder == null ? task : mailbox.holder;
     }
   }
@@ -199,7 +230,7 @@ public final class Mailboxes extends Gate<KeyedTask<?>> {
       if (!task.mayHalt || dispatcher.isClosed()) {
         return;
       }
-      Mailbox mailbox = mailboxOf(task, table);
+      Mailbox mailbox = requireNonNullElseGet(mailboxOf(task), () -> mailboxOfKey(task, table));
       mailbox.halted = true;
       mailbox.forEachAfter(
           mailbox.holder == task ? NumberedTask.BEFORE_ALL : task.number(), behind::add);
@@ -284,7 +315,7 @@ public final class Mailboxes extends Gate<KeyedTask<?>> {
     MailboxTable table = tableOf(hash);
     synchronized (table) {
       Mailbox mailbox = table.find(key, hash);
-      return mailbox == null ? ifNone : action.apply(table, mailbox);
+      return mailbox == null ? ifNone : action.apply(table, mailbox.recallBatch());
     }
   }
 
@@ -296,10 +327,19 @@ public final class Mailboxes extends Gate<KeyedTask<?>> {
     return mailbox;
   }
 
-  private static Mailbox mailboxOf(KeyedTask<?> task, MailboxTable table) {
-    return task.mailbox == null
-        ? table.findOrAdd(requireNonNull(task.key), hashOf(task))
-        : task.mailbox;
+  /** Under the lock: returns the mailbox that a task is in, with no batch out; or null. */
+  private static @Nullable Mailbox mailboxOf(KeyedTask<?> task) {
+    Mailbox mailbox = task.mailbox;
+    if (mailbox == null) {
+      return null;
+    }
+    mailbox.recallBatch();
+    // It may have left the batch meanwhile.
+    return task.mailbox;
+  }
+
+  private static Mailbox mailboxOfKey(KeyedTask<?> task, MailboxTable table) {
+    return table.findOrAdd(requireNonNull(task.key), hashOf(task)).recallBatch();
   }
 
   /** Needs no lock. The mailbox has the hash that the key had, even if that has changed since. */

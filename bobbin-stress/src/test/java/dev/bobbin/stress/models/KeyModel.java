@@ -193,6 +193,64 @@ abstract class KeyModel extends PoolModel {
         });
   }
 
+  @Test
+  void taskThatIsCancelledInABatchRunsOrEndsAndTheNextRuns() {
+    check(
+        1,
+        () -> {
+          Batch batch = new Batch();
+          race(batch.running::release, () -> batch.next.cancel(false));
+          assertTrue(batch.next.isCancelled() || batch.nextJob.runs() == 1, "cancelled or run");
+          batch.key.assertRan(batch.lastJob);
+        });
+  }
+
+  @Test
+  void taskThatJoinsBehindABatchRunsAfterItAndCountsWithIt() {
+    check(
+        1,
+        () -> {
+          Batch batch = new Batch();
+          Job newcomer = Job.blocking();
+          race(batch.running::release, () -> batch.key.join(newcomer));
+          assertEquals(1, batch.key.pool.tasksOf(KEY).count(), "tasks of the key");
+          newcomer.release();
+          settle();
+          batch.key.assertRan(batch.nextJob, batch.lastJob, newcomer);
+        });
+  }
+
+  @Test
+  void shutdownNowHandsBackTheRestOfABatch() {
+    check(
+        1,
+        () -> {
+          Batch batch = new Batch();
+          List<Runnable> handedBack = new ArrayList<>();
+          race(batch.running::release, () -> handedBack.addAll(batch.key.pool.shutdownNow()));
+          int runs = batch.nextJob.runs() + batch.lastJob.runs();
+          assertEquals(2, runs + handedBack.size(), "tasks run or handed back");
+          batch.key.assertRan();
+        });
+  }
+
+  /** Three tasks that a worker has taken in one step, and of which it runs the first. */
+  private static final class Batch {
+    final Key key = new Key(1);
+    final Job running = Job.blocking();
+    final Job nextJob = new Job();
+    final Job lastJob = new Job();
+    final Task<?> next;
+
+    Batch() {
+      key.join(running);
+      next = key.join(nextJob);
+      key.join(lastJob);
+      key.holder.release();
+      settle();
+    }
+  }
+
   /** The tasks of one key, the first of which is running until it is released. */
   private static final class Key {
     final ThreadPool pool;
