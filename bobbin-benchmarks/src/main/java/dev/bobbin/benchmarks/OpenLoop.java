@@ -1,5 +1,6 @@
 package dev.bobbin.benchmarks;
 
+import static dev.bobbin.benchmarks.Arrivals.spinUntil;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import java.util.Random;
@@ -63,14 +64,12 @@ record OpenLoop(Runnable work, long taskNanos, int percent) implements Round.Ope
   }
 
   private int arrive(Executor pool, int batch, double meanGap) throws InterruptedException {
-    // Seeded, so that every pool meets the same bursts.
-    Random gaps = new Random(1);
+    Arrivals arrivals = new Arrivals(Arrivals.Pattern.RANDOM, meanGap);
     CountDownLatch left = new CountDownLatch(batch);
     long next = System.nanoTime();
     for (int i = 0; i < batch; i++) {
-      next += (long) (meanGap * gaps.nextExponential());
+      next = arrivals.awaitNext(next);
       long due = next;
-      spinUntil(due);
       pool.execute(
           () -> {
             Latencies.record(System.nanoTime() - due);
@@ -80,11 +79,5 @@ record OpenLoop(Runnable work, long taskNanos, int percent) implements Round.Ope
     }
     left.await();
     return batch;
-  }
-
-  private static void spinUntil(long time) {
-    while (System.nanoTime() - time < 0) {
-      Thread.onSpinWait();
-    }
   }
 }

@@ -144,11 +144,11 @@ public class PoolBenchmarks {
   }
 
   @Benchmark
-  public void sparse(SparseTotals totals, Rehearsal unused) throws InterruptedException {
+  public void sparse(RoundTotals totals, Rehearsal unused) throws InterruptedException {
     trickle(totals, TimeUnit.MILLISECONDS.toNanos(1));
   }
 
-  private void trickle(SparseTotals totals, long gapNanos) throws InterruptedException {
+  private void trickle(RoundTotals totals, long gapNanos) throws InterruptedException {
     long[] waits = new long[batch];
     CountDownLatch left = new CountDownLatch(batch);
     long cpuBefore = cpuNanosOfAllThreads();
@@ -193,7 +193,7 @@ public class PoolBenchmarks {
     }
   }
 
-  private static long cpuNanosOfAllThreads() {
+  static long cpuNanosOfAllThreads() {
     ThreadMXBean bean = ManagementFactory.getThreadMXBean();
     return Arrays.stream(bean.getAllThreadIds()).map(bean::getThreadCpuTime).sum();
   }
@@ -240,15 +240,15 @@ public class PoolBenchmarks {
   /** A quicker trickle first: at one task a millisecond, compiling the pool's code takes 15 s. */
   @State(Scope.Benchmark)
   public static class Rehearsal {
-    private static final int TASKS = 20_000;
+    static final int TASKS = 20_000;
 
     /** Long enough for every pool's workers to fall asleep. */
-    private static final long GAP_NANOS = 50_000;
+    static final long GAP_NANOS = 50_000;
 
     @Setup
     public void play(PoolBenchmarks benchmarks) throws InterruptedException {
       for (int tasks = 0; tasks < TASKS; tasks += benchmarks.batch) {
-        benchmarks.trickle(new SparseTotals(), GAP_NANOS);
+        benchmarks.trickle(new RoundTotals(), GAP_NANOS);
       }
     }
   }
@@ -256,7 +256,7 @@ public class PoolBenchmarks {
   /** Sums, over the rounds, of the CPU time per task and of the median wait. */
   @State(Scope.Thread)
   @AuxCounters(AuxCounters.Type.EVENTS)
-  public static class SparseTotals {
+  public static class RoundTotals {
     public double cpuNanos;
     public double waitNanos;
     public double rounds;

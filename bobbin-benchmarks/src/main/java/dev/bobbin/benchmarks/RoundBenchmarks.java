@@ -27,7 +27,7 @@ public class RoundBenchmarks {
 
   @Setup
   public void open() throws Exception {
-    round = Workloads.roundOf(subject).open(contender, threads, batch);
+    round = Workloads.subjectOf(subject, Round.Subject.class).open(contender, threads, batch);
   }
 
   @TearDown

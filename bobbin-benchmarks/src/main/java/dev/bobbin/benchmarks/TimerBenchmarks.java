@@ -77,7 +77,7 @@ public class TimerBenchmarks {
   }
 
   @Benchmark
-  public void lateness(PoolBenchmarks.SparseTotals totals) {
+  public void lateness(PoolBenchmarks.RoundTotals totals) {
     long[] late = new long[batch];
     for (int i = 0; i < batch; i++) {
       CompletableFuture<Long> ran = new CompletableFuture<>();

@@ -12,7 +12,8 @@ import org.jspecify.annotations.Nullable;
  * @param method the method of {@link #benchmarks} that runs it
  * @param batch tasks in one submitter's round
  * @param target the ratio to the best peer that Bobbin aims for
- * @param subject the {@link Feature}, {@link Way} or {@link Server} that it times, if any
+ * @param subject the {@link Feature}, {@link Way}, {@link SteadyRate} or {@link Server} that it
+ *     times, if any
  */
 record Workload(
     String name,
@@ -59,7 +60,9 @@ record Workload(
     /** A way in at a size that needs a large heap. */
     HUGE,
     /** Waits under an {@link OpenLoop}. */
-    OPEN_LOOP
+    OPEN_LOOP,
+    /** The CPU time that a task costs at a {@link SteadyRate}. */
+    STEADY
   }
 
   /** What is reported, always in nanoseconds. */
@@ -76,6 +79,7 @@ record Workload(
       case LEAD, GUARD, THREAD_BOUND_GUARD -> PoolBenchmarks.class;
       case TIMER -> TimerBenchmarks.class;
       case CONTROL, CLUSTER, WAY, HUGE, OPEN_LOOP -> RoundBenchmarks.class;
+      case STEADY -> SteadyBenchmarks.class;
       case SERVER -> ServerBenchmarks.class;
     };
   }

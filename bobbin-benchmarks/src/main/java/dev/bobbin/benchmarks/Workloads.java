@@ -12,13 +12,17 @@ import java.util.stream.Stream;
 final class Workloads {
   static final double GUARD_TARGET = 0.9;
 
+  /** Short enough for several rounds in a trial, and for the fastest rate to fit in a queue. */
+  private static final double STEADY_ROUND_SECONDS = 0.2;
+
   private Workloads() {}
 
   /** Returns every workload, with threads in proportion to {@code cores}. */
   static List<Workload> all(int cores, double scale) {
-    int many = (int) Math.max(1, Math.min(10_000 * scale, Contender.CAPACITY));
+    int many = batchOf(10_000 * scale);
     return Stream.of(
             plain(cores, many).stream(),
+            steady(cores, scale),
             controlled(cores, many),
             served(cores),
             clustered(cores, many),
@@ -28,13 +32,14 @@ final class Workloads {
   }
 
   /** Finds a subject again in the JVM of a trial, which is told only its name. */
-  static Round.Opener roundOf(String subject) {
+  static <T extends Workload.Subject> T subjectOf(String name, Class<T> type) {
     for (Workload workload : all(1, 1)) {
-      if (workload.subject() instanceof Round.Subject each && each.name().equals(subject)) {
-        return each;
+      Workload.Subject subject = workload.subject();
+      if (subject != null && subject.name().equals(name)) {
+        return type.cast(subject);
       }
     }
-    throw new IllegalArgumentException("No round is named " + subject);
+    throw new IllegalArgumentException("No subject is named " + name);
   }
 
   private static List<Workload> plain(int cores, int many) {
@@ -71,6 +76,37 @@ final class Workloads {
             51,
             GUARD_TARGET,
             null));
+  }
+
+  static Stream<Workload> steady(int cores, double scale) {
+    return Stream.of(
+            rates(Arrivals.Pattern.RANDOM, 1_000, 5_000, 20_000, 50_000, 100_000, 200_000),
+            rates(Arrivals.Pattern.REGULAR, 5_000, 50_000, 100_000, 200_000),
+            rates(Arrivals.Pattern.BURSTS, 5_000, 100_000))
+        .flatMap(family -> family)
+        .map(rate -> atRate(rate, 4 * cores, scale));
+  }
+
+  private static Stream<SteadyRate> rates(Arrivals.Pattern pattern, int... perSecond) {
+    return Arrays.stream(perSecond).mapToObj(each -> new SteadyRate(pattern, each));
+  }
+
+  private static Workload atRate(SteadyRate rate, int threads, double scale) {
+    int batch = batchOf(rate.perSecond() * STEADY_ROUND_SECONDS * scale);
+    return new Workload(
+        rate.name(),
+        Kind.STEADY,
+        "steady",
+        Cost.CPU_PER_TASK,
+        1,
+        threads,
+        batch,
+        GUARD_TARGET,
+        rate);
+  }
+
+  private static int batchOf(double tasks) {
+    return (int) Math.max(1, Math.min(tasks, Contender.CAPACITY));
   }
 
   private static Stream<Workload> controlled(int cores, int many) {

@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.HOURS;
 import static java.util.concurrent.TimeUnit.MINUTES;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.withinPercentage;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -19,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.Supplier;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import javax.xml.parsers.DocumentBuilderFactory;
 import org.junit.jupiter.api.Test;
@@ -100,15 +102,65 @@ class BenchTest {
   static Stream<Arguments> roundEntries() {
     Stream<Workload> control =
         Workloads.all(2, 0.1).stream().filter(each -> each.kind() == Workload.Kind.CONTROL);
-    return Stream.of(control, new Ways(2, 0.01).all(), Workloads.clustered(2, 100))
-        .flatMap(family -> family)
-        .flatMap(
-            workload ->
-                workload.contenders().stream()
-                    .map(
-                        each ->
-                            Arguments.argumentSet(
-                                workload.name() + " on " + each, workload, each)));
+    return entries(
+        Stream.of(control, new Ways(2, 0.01).all(), Workloads.clustered(2, 100))
+            .flatMap(family -> family));
+  }
+
+  private static Stream<Arguments> entries(Stream<Workload> workloads) {
+    return workloads.flatMap(
+        workload ->
+            workload.contenders().stream()
+                .map(
+                    each ->
+                        Arguments.argumentSet(workload.name() + " on " + each, workload, each)));
+  }
+
+  @ParameterizedTest
+  @MethodSource("steadyEntries")
+  @Timeout(120)
+  void everySteadyRoundRunsItsTasksAndReportsACost(Workload workload, Contender contender)
+      throws Exception {
+    SteadyBenchmarks benchmarks = new SteadyBenchmarks();
+    benchmarks.subject = workload.subject().name();
+    benchmarks.contender = contender;
+    benchmarks.threads = workload.threads();
+    benchmarks.batch = workload.batch();
+    PoolBenchmarks.RoundTotals totals = new PoolBenchmarks.RoundTotals();
+    benchmarks.open();
+    try {
+      benchmarks.steady(totals, new SteadyBenchmarks.SteadyRehearsal());
+      assertThat(totals.rounds).isOne();
+      // Not always positive here, where an earlier test's threads may end during the round.
+      assertThat(totals.cpuNanos).isFinite().isNotZero();
+    } finally {
+      benchmarks.close();
+    }
+  }
+
+  static Stream<Arguments> steadyEntries() {
+    return entries(Workloads.steady(2, 0.01));
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "steady-random-1k, 1000, 1, 1",
+    "steady-regular-200k, 200000, 1, 0",
+    "steady-bursts-5k, 5000, 10, 4.36"
+  })
+  void arrivalsHaveTheRateAndPatternThatTheirRowNames(
+      String row, double perSecond, double burst, double deviationOverMean) {
+    SteadyRate rate = Workloads.subjectOf(row, SteadyRate.class);
+    Arrivals arrivals = new Arrivals(rate.pattern(), rate.meanGapNanos());
+    long[] gaps = LongStream.generate(arrivals::nextGapNanos).limit(100_000).toArray();
+    double mean = Arrays.stream(gaps).average().orElseThrow();
+    double variance =
+        Arrays.stream(gaps).mapToDouble(gap -> Math.pow(gap - mean, 2)).average().orElseThrow();
+    double bursts = (double) Arrays.stream(gaps).filter(gap -> gap > 0).count();
+
+    assertThat(1e9 / mean).isCloseTo(perSecond, withinPercentage(5));
+    assertThat(gaps.length / bursts).isCloseTo(burst, withinPercentage(5));
+    assertThat(Math.sqrt(variance) / mean).isCloseTo(deviationOverMean, withinPercentage(5));
   }
 
   @ParameterizedTest
