@@ -2,6 +2,7 @@ package dev.bobbin.benchmarks;
 
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
+import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.Future;
 import java.util.concurrent.RecursiveTask;
 
@@ -21,11 +22,24 @@ final class Fibonacci {
     return depth;
   }
 
-  static int tasksAt(int depth) {
+  /** Returns the tasks of the deepest recursion that takes no more than this many. */
+  static int tasksWithin(int tasks) {
+    return tasksAt(depthWithin(tasks));
+  }
+
+  private static int tasksAt(int depth) {
     return depth < 2 ? 1 : tasksAt(depth - 1) + tasksAt(depth - 2);
   }
 
-  static int submitting(ExecutorService pool, int depth)
+  /** Runs the whole recursion in the pool, in the way that the pool's users would write it. */
+  static int computeOn(ExecutorService pool, int depth)
+      throws InterruptedException, ExecutionException {
+    return pool instanceof ForkJoinPool forkJoin
+        ? forkJoin.submit(new Forking(depth)).get()
+        : pool.submit(() -> submitting(pool, depth)).get();
+  }
+
+  private static int submitting(ExecutorService pool, int depth)
       throws InterruptedException, ExecutionException {
     if (depth < 2) {
       return 1;
@@ -35,7 +49,7 @@ final class Fibonacci {
   }
 
   @SuppressWarnings("serial") // Never serialized.
-  static final class Forking extends RecursiveTask<Integer> {
+  private static final class Forking extends RecursiveTask<Integer> {
     private final int depth;
 
     Forking(int depth) {

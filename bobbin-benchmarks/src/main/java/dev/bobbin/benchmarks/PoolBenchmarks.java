@@ -22,8 +22,6 @@ import org.openjdk.jmh.infra.Blackhole;
 @State(Scope.Benchmark)
 @SuppressWarnings("NullAway.Init") // JMH sets the fields.
 public class PoolBenchmarks {
-  static final int CHAINS = 16;
-
   /** About 0.7 µs on the machine of docs/performance.md. */
   private static final int SMALL_WORK_TOKENS = 400;
 
@@ -83,35 +81,13 @@ public class PoolBenchmarks {
   }
 
   @Benchmark
-  public void chains() {
-    CompletableFuture<?>[] ends = new CompletableFuture<?>[CHAINS];
-    for (int chain = 0; chain < CHAINS; chain++) {
-      CompletableFuture<Boolean> stage = CompletableFuture.completedFuture(true);
-      for (int i = chain; i < batch; i += CHAINS) {
-        stage = stage.thenApplyAsync(value -> !value, executor);
-      }
-      ends[chain] = stage;
-    }
-    CompletableFuture.allOf(ends).join();
+  public int chains() {
+    return new Chains(executor, batch).built();
   }
 
-  /** Chains again, but each stage makes the next, as in an asynchronous loop. */
   @Benchmark
-  public void loops() throws InterruptedException {
-    CountDownLatch left = new CountDownLatch(CHAINS);
-    for (int chain = 0; chain < CHAINS; chain++) {
-      loopFrom(chain, left);
-    }
-    left.await();
-  }
-
-  @SuppressWarnings("FutureReturnValueIgnored") // The latch stands for the futures.
-  private void loopFrom(int stage, CountDownLatch left) {
-    if (stage < batch) {
-      CompletableFuture.runAsync(() -> loopFrom(stage + CHAINS, left), executor);
-    } else {
-      left.countDown();
-    }
+  public int loops() throws InterruptedException {
+    return new Chains(executor, batch).looping();
   }
 
   @Benchmark

@@ -18,7 +18,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionService;
 import java.util.concurrent.ExecutorCompletionService;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.Future;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.function.Consumer;
@@ -93,13 +92,11 @@ record PoolRounds(Contender contender, int threads, int batch) {
 
   Round nested() throws Exception {
     int depth = Fibonacci.depthWithin(batch);
-    if (contender == BOBBIN) {
-      ThreadPool pool = Contender.bobbin(threads).helpWhileWaiting().build();
-      return new Round(
-          () -> pool.submit(() -> Fibonacci.submitting(pool, depth)).get(), pool::shutdownNow);
-    }
-    ForkJoinPool pool = (ForkJoinPool) contender.service(threads);
-    return new Round(() -> pool.submit(new Fibonacci.Forking(depth)).get(), pool::shutdownNow);
+    ExecutorService pool =
+        contender == BOBBIN
+            ? Contender.bobbin(threads).helpWhileWaiting().build()
+            : contender.service(threads);
+    return new Round(() -> Fibonacci.computeOn(pool, depth), pool::shutdownNow);
   }
 
   /** Pauses, queues the batch, resumes, and waits until the pool has nothing left to do. */
