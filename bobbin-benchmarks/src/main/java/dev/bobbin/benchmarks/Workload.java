@@ -51,6 +51,8 @@ record Workload(
     TIMER,
     /** A {@link Feature}, such as task control, beside what users do without it. */
     CONTROL,
+    /** Tasks that workers submit, from {@link StealingRounds}. */
+    STEALING,
     /** Requests to a {@link Server} on loopback, on its own executor and on Bobbin. */
     SERVER,
     /** Tasks through a Redis server, from {@link ClusterRounds}. */
@@ -78,7 +80,7 @@ record Workload(
     return switch (kind) {
       case LEAD, GUARD, THREAD_BOUND_GUARD -> PoolBenchmarks.class;
       case TIMER -> TimerBenchmarks.class;
-      case CONTROL, CLUSTER, WAY, HUGE, OPEN_LOOP -> RoundBenchmarks.class;
+      case CONTROL, STEALING, CLUSTER, WAY, HUGE, OPEN_LOOP -> RoundBenchmarks.class;
       case STEADY -> SteadyBenchmarks.class;
       case SERVER -> ServerBenchmarks.class;
     };

@@ -24,6 +24,7 @@ final class Workloads {
             plain(cores, many).stream(),
             steady(cores, scale),
             controlled(cores, many),
+            stealing(cores, many),
             served(cores),
             clustered(cores, many),
             new Ways(cores, scale).all())
@@ -110,14 +111,20 @@ final class Workloads {
   }
 
   private static Stream<Workload> controlled(int cores, int many) {
-    int small = Math.max(1, many / 100);
-    int large = Math.min(5 * many, Contender.CAPACITY);
     return Arrays.stream(Feature.values())
         .flatMap(
             feature ->
                 Stream.of(
-                    control(feature, "small", cores, small),
-                    control(feature, "large", cores, large)));
+                    control(feature, "small", cores, small(many)),
+                    control(feature, "large", cores, large(many))));
+  }
+
+  private static int small(int many) {
+    return batchOf(many / 100.0);
+  }
+
+  private static int large(int many) {
+    return batchOf(5 * many);
   }
 
   private static Workload control(Feature feature, String size, int cores, int tasks) {
@@ -125,7 +132,7 @@ final class Workloads {
     boolean nested = feature == Feature.NESTED;
     // ForkJoinPool is made for one thread to a core.
     int threads = nested ? cores : 4 * cores;
-    int batch = nested ? Fibonacci.tasksAt(Fibonacci.depthWithin(tasks)) : tasks;
+    int batch = nested ? Fibonacci.tasksWithin(tasks) : tasks;
     return new Workload(
         name,
         Kind.CONTROL,
@@ -136,6 +143,26 @@ final class Workloads {
         batch,
         feature.target(),
         feature);
+  }
+
+  /** The chains and the recursion have the threads and sizes of their rows on a shared queue. */
+  private static Stream<Workload> stealing(int cores, int many) {
+    int small = Fibonacci.tasksWithin(small(many));
+    int large = Fibonacci.tasksWithin(large(many));
+    return Stream.of(
+        stealingOne("chains", StealingRounds::chains, 4 * cores, many, 1.2),
+        stealingOne("chains-looping", StealingRounds::loopingChains, 4 * cores, many, 1.2),
+        stealingOne("recursion-small", StealingRounds::recursion, cores, small, 0.5),
+        stealingOne("recursion-large", StealingRounds::recursion, cores, large, 0.5),
+        stealingOne("sort", StealingRounds::sort, cores, 100 * many, GUARD_TARGET),
+        stealingOne("tree-walk", StealingRounds::treeWalk, cores, batchOf(2 * many), GUARD_TARGET));
+  }
+
+  private static Workload stealingOne(
+      String name, Round.Opener opener, int threads, int batch, double target) {
+    Way way = new Way("stealing-" + name, Set.of(Contender.FORK_JOIN), opener);
+    return new Workload(
+        way.name(), Kind.STEALING, "round", Cost.TIME_PER_TASK, 1, threads, batch, target, way);
   }
 
   private static Stream<Workload> served(int cores) {

@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.HOURS;
 import static java.util.concurrent.TimeUnit.MINUTES;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.withinPercentage;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
@@ -18,6 +19,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.Supplier;
 import java.util.stream.LongStream;
@@ -100,10 +102,11 @@ class BenchTest {
 
   /** At this scale a small batch fits in the window of a map, and a large one does not. */
   static Stream<Arguments> roundEntries() {
-    Stream<Workload> control =
-        Workloads.all(2, 0.1).stream().filter(each -> each.kind() == Workload.Kind.CONTROL);
+    Set<Workload.Kind> kinds = Set.of(Workload.Kind.CONTROL, Workload.Kind.STEALING);
+    Stream<Workload> features =
+        Workloads.all(2, 0.1).stream().filter(each -> kinds.contains(each.kind()));
     return entries(
-        Stream.of(control, new Ways(2, 0.01).all(), Workloads.clustered(2, 100))
+        Stream.of(features, new Ways(2, 0.01).all(), Workloads.clustered(2, 100))
             .flatMap(family -> family));
   }
 
@@ -187,6 +190,18 @@ class BenchTest {
     Round round = new SpringRounds(contender, 2, 5).async(oneIfOnThatWorker);
     try {
       assertThat(round.body().call()).isEqualTo(5);
+    } finally {
+      round.closer().close();
+    }
+  }
+
+  @Test
+  void stealingRoundWithAWrongResultFails() throws Exception {
+    Round round = StealingRounds.checked(Contender.FORK_JOIN.service(1), 5, () -> 4);
+    try {
+      assertThatIllegalStateException()
+          .isThrownBy(round.body()::call)
+          .withMessageContaining("4 instead of 5");
     } finally {
       round.closer().close();
     }
