@@ -1,7 +1,5 @@
 package dev.bobbin.internal.bulk;
 
-import dev.bobbin.internal.futures.Awaitable;
-import dev.bobbin.internal.futures.Callbacks;
 import dev.bobbin.internal.futures.FutureScope;
 import dev.bobbin.internal.futures.Futures;
 import dev.bobbin.internal.futures.Signal;
@@ -24,8 +22,9 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** One call of {@code invokeAny}. Unlike the JDK's, it notices when a task is dropped unrun. */
-public final class InvokeAny<T extends @Nullable Object> extends Awaitable {
+public final class InvokeAny<T extends @Nullable Object> {
   private final Executor pool;
+  private final FutureScope scope;
   private final Function<Callable<T>, RunnableFuture<T>> maker;
   private final List<Future<T>> candidates = new ArrayList<>();
 
@@ -40,12 +39,16 @@ public final class InvokeAny<T extends @Nullable Object> extends Awaitable {
   private final AtomicReference<@Nullable Future<T>> winner = new AtomicReference<>();
   private volatile @Nullable Throwable lastFailure;
 
+  /** Fires once a candidate has succeeded or all have ended. The caller waits on it. */
+  private final Signal decided;
+
   /** {@code maker} creates the future for a body. */
   public InvokeAny(
       Executor pool, FutureScope scope, Function<Callable<T>, RunnableFuture<T>> maker) {
-    super(scope);
     this.pool = pool;
+    this.scope = scope;
     this.maker = maker;
+    this.decided = new Signal(scope, this::nextToStart);
   }
 
   /** Submits candidates until one has succeeded, returns its result, and cancels the others. */
@@ -59,12 +62,10 @@ public final class InvokeAny<T extends @Nullable Object> extends Awaitable {
     }
     Deadline deadline = Deadline.after(nanos);
     try {
-      submitUntilDone(bodies.iterator());
+      submitUntilDecided(bodies.iterator());
       candidatesLeft.decrementAndGet();
-      if (nanos == Deadline.FOREVER && !isDone() && scope.workerWaits.callerIsWorker()) {
-        awaitAsWorker();
-      } else if (!await(deadline.nanosLeft())) {
-        throw new TimeoutException("invokeAny: no task succeeded in time");
+      if (!isDecided()) {
+        awaitDecision(deadline.nanosLeft());
       }
       return outcome();
     } finally {
@@ -76,12 +77,14 @@ public final class InvokeAny<T extends @Nullable Object> extends Awaitable {
     candidates.forEach(candidate -> candidate.cancel(true));
   }
 
-  private void awaitAsWorker() throws InterruptedException {
-    Signal decided = new Signal(scope, this::nextToStart);
-    whenDone((Callbacks.Quick) decided::fire);
-    // The caller may itself be running a slow candidate that has lost: interrupt that one.
-    whenDone(this::cancelAll);
-    decided.awaitEnd(Deadline.FOREVER);
+  private void awaitDecision(long nanos) throws InterruptedException, TimeoutException {
+    if (nanos == Deadline.FOREVER && scope.workerWaits.callerIsWorker()) {
+      // The caller may itself be running a slow candidate that has lost: interrupt that one.
+      decided.whenDone(this::cancelAll);
+    }
+    if (!decided.awaitEnd(nanos)) {
+      throw new TimeoutException("invokeAny: no task succeeded in time");
+    }
   }
 
   /** Returns the first candidate that has not started, or else any that has not ended. */
@@ -94,20 +97,19 @@ public final class InvokeAny<T extends @Nullable Object> extends Awaitable {
         : carriers.stream().filter(carrier -> !carrier.isDone()).findAny().orElse(null);
   }
 
-  @Override
-  public boolean isDone() {
+  private boolean isDecided() {
     return winner.get() != null || candidatesLeft.get() == 0;
   }
 
-  private void submitUntilDone(Iterator<? extends Callable<T>> bodies) {
+  private void submitUntilDecided(Iterator<? extends Callable<T>> bodies) {
     long start = System.nanoTime();
     submit(bodies.next());
     // If the first candidate ends within microseconds, skip the others ({@code way-invoke-any}).
     boolean quick = scope.spinner.spinUntil(call -> call.candidatesLeft.get() == 1, this);
-    while (bodies.hasNext() && !isDone()) {
+    while (bodies.hasNext() && !isDecided()) {
       submit(bodies.next());
     }
-    if (!quick && isDone()) {
+    if (!quick && isDecided()) {
       scope.spinner.parkedFor(System.nanoTime() - start);
     }
   }
@@ -140,8 +142,8 @@ public final class InvokeAny<T extends @Nullable Object> extends Awaitable {
       }
     } finally {
       candidatesLeft.decrementAndGet();
-      if (isDone()) {
-        announce();
+      if (isDecided()) {
+        decided.fire();
       }
     }
   }
