@@ -505,7 +505,7 @@ public class ThreadPool extends ThreadPoolExecutor implements AutoCloseable {
 
   /** Returns what each thread is doing, in order of name. */
   public List<WorkerInfo> workers() {
-    return parts.observer().workers().stream().map(WorkerInfo::new).toList();
+    return parts.observer().workers(WorkerInfo::new);
   }
 
   /**

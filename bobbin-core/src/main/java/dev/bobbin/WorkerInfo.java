@@ -1,6 +1,5 @@
 package dev.bobbin;
 
-import dev.bobbin.internal.observe.WorkerSnapshot;
 import dev.bobbin.internal.support.Reporter;
 import java.util.List;
 import java.util.Optional;
@@ -13,11 +12,12 @@ public final class WorkerInfo {
   private final Thread.State state;
   private final @Nullable String task;
 
-  WorkerInfo(WorkerSnapshot worker) {
-    this.thread = worker.thread();
-    this.name = worker.name();
-    this.state = worker.state();
-    this.task = worker.task();
+  /** The name of the task is null if the thread is idle. */
+  WorkerInfo(Thread thread, @Nullable String task) {
+    this.thread = thread;
+    this.name = thread.getName();
+    this.state = thread.getState();
+    this.task = task;
   }
 
   /** Returns the name of the thread. */

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.bobbin.PoolMonitor;
 import dev.bobbin.PoolStats;
 import dev.bobbin.ThreadPool;
+import dev.bobbin.WorkerInfo;
 import dev.bobbin.internal.dispatch.Dispatcher;
 import dev.bobbin.internal.futures.NestedRuns;
 import dev.bobbin.internal.retry.Alarms;
@@ -19,6 +20,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,9 +29,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class PoolObserver {
   /** So that worker-2 comes before worker-10. */
-  private static final Comparator<WorkerSnapshot> BY_NAME =
-      Comparator.<WorkerSnapshot>comparingInt(worker -> worker.name().length())
-          .thenComparing(WorkerSnapshot::name);
+  private static final Comparator<WorkerInfo> BY_NAME =
+      Comparator.<WorkerInfo>comparingInt(worker -> worker.name().length())
+          .thenComparing(WorkerInfo::name);
 
   private final String name;
   private final NestedRuns nestedRuns;
@@ -80,22 +82,23 @@ public final class PoolObserver {
         counts.timedOut.get());
   }
 
-  public List<WorkerSnapshot> workers() {
-    List<WorkerSnapshot> all = new ArrayList<>();
+  /** {@code info} gets each thread, with the name of its task or null. */
+  public List<WorkerInfo> workers(BiFunction<Thread, @Nullable String, WorkerInfo> info) {
+    List<WorkerInfo> all = new ArrayList<>();
     List<Thread> busy = new ArrayList<>();
     List<Runnable> tasks = new ArrayList<>();
     for (Map.Entry<Thread, Worker> worker : dispatcher.workers().byThread().entrySet()) {
       List<Runnable> nested = nestedRuns.tasksOf(worker.getKey());
       Runnable task = nested.isEmpty() ? worker.getValue().currentTask() : nested.get(0);
       if (task == null) {
-        all.add(new WorkerSnapshot(worker.getKey(), null));
+        all.add(info.apply(worker.getKey(), null));
       } else {
         busy.add(worker.getKey());
         tasks.add(task);
       }
     }
     Iterator<String> names = namer().namesOf(tasks).iterator();
-    busy.forEach(thread -> all.add(new WorkerSnapshot(thread, names.next())));
+    busy.forEach(thread -> all.add(info.apply(thread, names.next())));
     return all.stream().sorted(BY_NAME).toList();
   }
 
