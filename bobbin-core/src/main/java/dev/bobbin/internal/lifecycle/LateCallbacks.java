@@ -1,6 +1,6 @@
 package dev.bobbin.internal.lifecycle;
 
-import dev.bobbin.internal.futures.FutureScope;
+import dev.bobbin.internal.futures.Callbacks;
 import dev.bobbin.internal.support.Deadline;
 import dev.bobbin.internal.threads.PoolThreadFactory;
 import java.util.List;
@@ -13,16 +13,11 @@ import org.jspecify.annotations.Nullable;
  * for them.
  */
 final class LateCallbacks {
-  private final FutureScope scope;
+  private final Callbacks runner;
   private @Nullable Thread last;
 
-  LateCallbacks(FutureScope scope) {
-    this.scope = scope;
-  }
-
-  /** Runs an action, and returns the callbacks that it would have called. */
-  List<Runnable> collect(Runnable action) {
-    return scope.callbacks.defer(action);
+  LateCallbacks(Callbacks runner) {
+    this.runner = runner;
   }
 
   /** Starts a thread that waits for earlier batches, then runs {@code first} and the callbacks. */
@@ -35,7 +30,7 @@ final class LateCallbacks {
         () -> {
           join(earlier, Deadline.after(Deadline.FOREVER));
           first.run();
-          callbacks.forEach(scope.callbacks::call);
+          callbacks.forEach(runner::call);
         };
     try {
       Thread thread = new PoolThreadFactory("bobbin-stop-callbacks", false).newThread(all);

@@ -99,22 +99,21 @@ public final class Stopper {
         workers.takeFollowUps(true);
       }
       refuseNewTasks.get().forEach(timer -> current.ended(timer, null));
-      LateCallbacks callbacks = new LateCallbacks(scope);
+      LateCallbacks late = new LateCallbacks(scope.callbacks);
       if (!finishQueue) {
-        callbacks.start(callbacks.collect(() -> drop(dispatcher.takeBacklog(), current)), () -> {});
+        late.start(scope.callbacks.defer(() -> drop(dispatcher.takeBacklog(), current)), () -> {});
       }
       pool.shutdown();
       boolean inTime = awaitOtherTasks(deadline);
-      Deadline last =
-          Deadline.after(
-              Math.max(0, Math.min(deadline.nanosLeft(), Long.MAX_VALUE / 2)) + AFTER_GRACE_NANOS);
+      // The callbacks may also use what is left of the grace period.
+      long left = inTime ? Math.max(0, Math.min(deadline.nanosLeft(), Long.MAX_VALUE / 2)) : 0;
+      Deadline last = Deadline.after(left + AFTER_GRACE_NANOS);
       boolean interrupted = Thread.interrupted();
       if (!inTime) {
-        last = Deadline.after(AFTER_GRACE_NANOS);
-        cutShort(pool, current, callbacks);
+        cutShort(pool, current, late);
         awaitOtherTasks(last);
       }
-      callbacks.await(last);
+      late.await(last);
       if (interrupted) {
         Thread.currentThread().interrupt();
       }
@@ -138,18 +137,19 @@ public final class Stopper {
   }
 
   /** Ends every future at once, and leaves their callbacks to another thread. */
-  private void cutShort(ExecutorService pool, StopLog current, LateCallbacks callbacks) {
+  private void cutShort(ExecutorService pool, StopLog current, LateCallbacks late) {
     // The queue first, or each interrupt would free a thread for a task about to be cancelled.
-    List<Runnable> ofQueued = callbacks.collect(() -> dropLate(dispatcher.takeBacklog(), current));
-    List<Runnable> inOrder = callbacks.collect(() -> cancelRunning(current));
+    List<Runnable> ofQueued =
+        scope.callbacks.defer(() -> dropLate(dispatcher.takeBacklog(), current));
+    List<Runnable> inOrder = scope.callbacks.defer(() -> cancelRunning(current));
     inOrder.addAll(ofQueued);
-    inOrder.addAll(callbacks.collect(() -> dropLate(pool.shutdownNow(), current)));
+    inOrder.addAll(scope.callbacks.defer(() -> dropLate(pool.shutdownNow(), current)));
     if (workers.currentWorker() != null) {
       // shutdownNow() interrupted the caller too, which may have more pools to stop.
       Thread.interrupted();
     }
     // A worker may still be in the callbacks of a key's earlier task.
-    callbacks.start(inOrder, () -> awaitOtherTasks(Deadline.after(AFTER_GRACE_NANOS / 2)));
+    late.start(inOrder, () -> awaitOtherTasks(Deadline.after(AFTER_GRACE_NANOS / 2)));
   }
 
   private void dropLate(List<Runnable> unstarted, StopLog current) {
