@@ -120,7 +120,8 @@ public class Scheduler extends ThreadPool implements ScheduledExecutorService {
   @Override
   public ScheduledFuture<?> schedule(Runnable task, long delay, TimeUnit unit) {
     long nanos = unit.toNanos(delay);
-    return accept(task, new Timer<>(timers, task, null, deadline(nanos)), nanos);
+    Timer<@Nullable Void> timer = new Timer<>(timers, task, deadline(nanos));
+    return enter(timer, decorateTask(task, timer), nanos);
   }
 
   @Override
@@ -221,15 +222,9 @@ public class Scheduler extends ThreadPool implements ScheduledExecutorService {
     if (period <= 0) {
       throw new IllegalArgumentException("period: " + period + " " + unit + " is not positive");
     }
-    return accept(
-        task,
-        new PeriodicTimer(timers, task, deadline(first), unit.toNanos(period), policy),
-        first);
-  }
-
-  private <V extends @Nullable Object> ScheduledFuture<V> accept(
-      Runnable task, Timer<V> timer, long delayNanos) {
-    return enter(timer, decorateTask(task, timer), delayNanos);
+    Timer<@Nullable Void> timer =
+        new PeriodicTimer(timers, task, deadline(first), unit.toNanos(period), policy);
+    return enter(timer, decorateTask(task, timer), first);
   }
 
   private <V extends @Nullable Object> ScheduledFuture<V> enter(

@@ -95,12 +95,6 @@ final class Bucket {
     }
   }
 
-  private void clear() {
-    first = null;
-    last = null;
-    earliest = Long.MAX_VALUE;
-  }
-
   private Page appendPage() {
     Page page = new Page(this, last);
     if (last == null) {
@@ -126,7 +120,7 @@ final class Bucket {
     // Unlink, or a dead page in the old generation would keep its successors alive.
     page.next = null;
     if (first == null) {
-      clear();
+      earliest = Long.MAX_VALUE;
     }
   }
 }

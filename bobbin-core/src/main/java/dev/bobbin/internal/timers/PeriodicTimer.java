@@ -13,7 +13,6 @@ public final class PeriodicTimer extends Timer<@Nullable Void> {
     super(
         timers,
         timers.options.continueAfterFailure() ? new Surviving(timers, body) : body,
-        null,
         deadline);
     this.period = period;
     this.policy = policy;

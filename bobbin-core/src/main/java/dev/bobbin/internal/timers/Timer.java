@@ -43,15 +43,15 @@ public class Timer<T extends @Nullable Object> extends TaskFuture<T>
     this.stripe = timers.stripeOfCaller();
   }
 
-  public Timer(Timers timers, Runnable body, @Nullable T result, long deadline) {
-    super(timers, body, result);
+  public Timer(Timers timers, Runnable body, long deadline) {
+    super(timers, body, /* result= */ null);
     this.deadline = deadline;
     this.stripe = timers.stripeOfCaller();
   }
 
   /** Returns a timer whose future nobody holds, and which therefore reports its own failure. */
   public static Timer<@Nullable Void> unobserved(Timers timers, Runnable body, long deadline) {
-    return new Timer<@Nullable Void>(timers, body, null, deadline) {
+    return new Timer<@Nullable Void>(timers, body, deadline) {
       @Override
       protected void failed() {
         reportFailure();

@@ -5,7 +5,6 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.Delayed;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -47,7 +46,7 @@ public final class TimerQueueView extends LiveQueue {
 
   @Override
   public @Nullable Runnable peek() {
-    return timers.controlled(() -> Optional.ofNullable(first())).orElse(null);
+    return timers.<@Nullable Runnable>controlled(this::first);
   }
 
   private @Nullable Runnable first() {

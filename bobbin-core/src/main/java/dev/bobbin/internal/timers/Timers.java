@@ -276,7 +276,7 @@ public final class Timers extends FutureScope {
   }
 
   /** Runs {@code action} while no timer is on its way from a wheel to the pool. */
-  <T> T controlled(Supplier<T> action) {
+  <T extends @Nullable Object> T controlled(Supplier<T> action) {
     StackGuard.check();
     control.lock();
     try {
