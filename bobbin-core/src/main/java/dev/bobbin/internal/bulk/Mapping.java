@@ -133,23 +133,15 @@ public final class Mapping<T extends @Nullable Object, R extends @Nullable Objec
         item = new Item<>(this, scope, bodies.apply(input), input, window.pulled++);
       }
       window.unsent = item;
-      if (!submit(item)) {
-        return;
+      if (!pool.offer(item)) {
+        if (window.size > 0) {
+          // The pool is full, and the caller can wait for an item in flight instead.
+          return;
+        }
+        pool.submitWhenFull(item);
       }
       window.add(item);
     }
-  }
-
-  /** Returns false if the pool is full and the caller can wait for an item in flight instead. */
-  private boolean submit(Item<R> item) throws InterruptedException {
-    boolean accepted = pool.offer(item);
-    if (!accepted && window.size > 0) {
-      return false;
-    }
-    if (!accepted) {
-      pool.submitWhenFull(item);
-    }
-    return true;
   }
 
   private @Nullable Item<R> ready() {

@@ -40,15 +40,11 @@ final class RunTimeout<T extends @Nullable Object> implements Callable<T>, Wrapp
     Attempt current = new Attempt(requireNonNull(task));
     attempt = current;
     Timeout alarm = alarms.setTimeout(limitNanos, current::interrupt);
-    T result;
     try {
-      result = body.call();
-    } catch (Throwable failure) {
+      return body.call();
+    } finally {
       current.end(alarm);
-      throw failure;
     }
-    current.end(alarm);
-    return result;
   }
 
   boolean ranOver() {
