@@ -19,8 +19,6 @@ public record TaskEnvironment(
     List<Consumer<? super Throwable>> onFailure,
     boolean carriesAgents,
     boolean onUsersQueue) {
-  public static final TaskEnvironment NONE = new TaskEnvironment(null, List.of(), false, false);
-
   /** For a pool from one of the JDK's constructors. */
   public static TaskEnvironment ofAgents(boolean onUsersQueue) {
     return new TaskEnvironment(null, List.of(), Agents.PRESENT, onUsersQueue);

@@ -21,7 +21,7 @@ class TaskHeapTest {
   private final PoolScope scope =
       new PoolScope(
           dispatcher,
-          TaskEnvironment.NONE,
+          TaskEnvironment.ofAgents(false),
           new NestedWaits(dispatcher, null),
           new NestedRuns(),
           (task, failure) -> {});

@@ -115,6 +115,10 @@ class WheelTest {
         dispatcher,
         TimerOptions.DEFAULTS,
         new FutureScope(
-            reporter, new Counts(), TaskEnvironment.NONE, future -> false, new NestedRuns()));
+            reporter,
+            new Counts(),
+            TaskEnvironment.ofAgents(false),
+            future -> false,
+            new NestedRuns()));
   }
 }
