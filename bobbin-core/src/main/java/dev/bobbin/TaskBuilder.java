@@ -138,12 +138,11 @@ public final class TaskBuilder<T extends @Nullable Object> {
     Task<T> task = submit();
     FutureScope scope = pool.parts().scope();
     if (!scope.hasFailureHandler()) {
-      task.onComplete(
-          (result, failure) -> {
-            if (failure != null && !task.isCancelled()) {
-              scope.report(failure);
-            }
-          });
+      task.onComplete((result, failure) -> {
+        if (failure != null && !task.isCancelled()) {
+          scope.report(failure);
+        }
+      });
     }
   }
 

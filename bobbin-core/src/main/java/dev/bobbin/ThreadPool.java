@@ -59,7 +59,7 @@ import org.jspecify.annotations.Nullable;
  * <p>As in the JDK, a submission that throws {@link StackOverflowError} may have queued its task.
  * The error costs no other task, and leaves the pool working.
  */
-public class ThreadPool extends ThreadPoolExecutor implements AutoCloseable {
+public class ThreadPool extends ThreadPoolExecutor {
   private final Pool parts;
   private final Dispatcher dispatcher;
   private final WorkerSet workers;

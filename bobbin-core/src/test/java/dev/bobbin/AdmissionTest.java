@@ -169,13 +169,11 @@ class AdmissionTest extends PoolFixture {
 
   private ThreadPoolBuilder slowStarting() {
     return builder()
-        .threadFactory(
-            body ->
-                factory.newThread(
-                    () -> {
-                      blocker().run();
-                      body.run();
-                    }));
+        .threadFactory(body ->
+            factory.newThread(() -> {
+              blocker().run();
+              body.run();
+            }));
   }
 
   @Test

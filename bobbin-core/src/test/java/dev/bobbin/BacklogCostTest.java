@@ -69,11 +69,10 @@ class BacklogCostTest extends TaskOptionsFixture {
     Iterable<Integer> items = IntStream.range(0, BACKLOG).boxed()::iterator;
 
     Future<Long> count =
-        pool.submit(
-            () -> {
-              IntStream.range(0, BACKLOG).forEach(unused -> pool.execute(NOTHING));
-              return pool.map(items, item -> item).stream().count();
-            });
+        pool.submit(() -> {
+          IntStream.range(0, BACKLOG).forEach(unused -> pool.execute(NOTHING));
+          return pool.map(items, item -> item).stream().count();
+        });
 
     assertThat(count.get()).isEqualTo(BACKLOG);
   }

@@ -115,11 +115,10 @@ class BlockTest extends PoolFixture {
     RuntimeException failure = new IllegalStateException();
 
     Future<Boolean> ranInline =
-        pool.submit(
-            () -> {
-              pool.execute(throwing(failure));
-              return pool.submit(Thread::currentThread).get() == Thread.currentThread();
-            });
+        pool.submit(() -> {
+          pool.execute(throwing(failure));
+          return pool.submit(Thread::currentThread).get() == Thread.currentThread();
+        });
 
     assertThat(ranInline.get()).isTrue();
     expectUncaught(failure);
@@ -134,20 +133,18 @@ class BlockTest extends PoolFixture {
     Consumer<String> note = who -> seen.add(who + " " + Thread.interrupted());
 
     outer.complete(
-        pool.submit(
-            () -> {
-              pool.execute(() -> Thread.currentThread().interrupt());
-              note.accept("outer");
-              Thread.currentThread().interrupt();
-              pool.execute(() -> note.accept("inner"));
-              note.accept("outer");
-              pool.execute(
-                  () -> {
-                    outer.join().cancel(true);
-                    note.accept("inner");
-                  });
-              note.accept("outer");
-            }));
+        pool.submit(() -> {
+          pool.execute(() -> Thread.currentThread().interrupt());
+          note.accept("outer");
+          Thread.currentThread().interrupt();
+          pool.execute(() -> note.accept("inner"));
+          note.accept("outer");
+          pool.execute(() -> {
+            outer.join().cancel(true);
+            note.accept("inner");
+          });
+          note.accept("outer");
+        }));
 
     waitUntil(() -> seen.size() == 5);
     assertThat(seen)

@@ -48,12 +48,11 @@ class CombinationTest extends TaskOptionsFixture {
             "priority", () -> task.priority(Priority.HIGH),
             "tasksOf", () -> pool.tasksOf("key"));
 
-    options.forEach(
-        (name, use) ->
-            assertThatThrownBy(use)
-                .isInstanceOf(UnsupportedOperationException.class)
-                .hasMessageContainingAll(
-                    "cannot use " + name + ":", "LinkedBlockingQueue", "ThreadPool.builder"));
+    options.forEach((name, use) ->
+        assertThatThrownBy(use)
+            .isInstanceOf(UnsupportedOperationException.class)
+            .hasMessageContainingAll(
+                "cannot use " + name + ":", "LinkedBlockingQueue", "ThreadPool.builder"));
   }
 
   @RepeatedTest(20)
@@ -67,15 +66,14 @@ class CombinationTest extends TaskOptionsFixture {
             pool.task(blocker()).key("key"));
 
     List<Integer> accepted =
-        race(
-            submitter ->
-                () -> {
-                  int count = 0;
-                  while (trySubmit(kinds.get((submitter + count) % kinds.size())) != null) {
-                    count++;
-                  }
-                  return count;
-                });
+        race(submitter ->
+            () -> {
+              int count = 0;
+              while (trySubmit(kinds.get((submitter + count) % kinds.size())) != null) {
+                count++;
+              }
+              return count;
+            });
 
     assertThat(accepted.stream().mapToInt(count -> count).sum()).isEqualTo(3 + 200);
     waitUntil(() -> blocked.get() == 3);
@@ -250,13 +248,11 @@ class CombinationTest extends TaskOptionsFixture {
     List<Caller<T>> callers =
         IntStream.range(0, SUBMITTERS)
             .mapToObj(submitters)
-            .map(
-                submitter ->
-                    inBackground(
-                        () -> {
-                          start.await();
-                          return submitter.call();
-                        }))
+            .map(submitter ->
+                inBackground(() -> {
+                  start.await();
+                  return submitter.call();
+                }))
             .toList();
     List<T> results = new ArrayList<>();
     for (Caller<T> caller : callers) {

@@ -117,12 +117,11 @@ class ContextTest extends PoolFixture {
     occupy(pool, 1);
     pool.execute(NOTHING);
     Caller<Boolean> submitter =
-        inBackground(
-            () -> {
-              user.set("ann");
-              pool.execute(look);
-              return true;
-            });
+        inBackground(() -> {
+          user.set("ann");
+          pool.execute(look);
+          return true;
+        });
     waitUntil(() -> submitter.outcome().isDone() || isParked(submitter.thread()));
 
     release();
@@ -263,12 +262,11 @@ class ContextTest extends PoolFixture {
   }
 
   private Thread threadThatLooksAtItsEnd(Runnable body) {
-    return factory.newThread(
-        () -> {
-          user.set("worker");
-          body.run();
-          look.run();
-        });
+    return factory.newThread(() -> {
+      user.set("worker");
+      body.run();
+      look.run();
+    });
   }
 
   private ThreadPoolBuilder carrying() {

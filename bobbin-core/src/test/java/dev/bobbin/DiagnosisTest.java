@@ -75,10 +75,9 @@ class DiagnosisTest extends TaskOptionsFixture {
     ThreadPool pool = pool(builder().threads(1));
     try (ServerSocket server = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       pool.submit(() -> server.accept());
-      waitUntil(
-          () ->
-              pool.diagnose()
-                  .startsWith("the only thread is blocked in dev.bobbin.DiagnosisTest.lambda"));
+      waitUntil(() ->
+          pool.diagnose()
+              .startsWith("the only thread is blocked in dev.bobbin.DiagnosisTest.lambda"));
     }
   }
 

@@ -10,12 +10,9 @@ import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.Future;
-import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledForJreRange;
-import org.junit.jupiter.api.condition.JRE;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -91,11 +88,9 @@ class DispatchTest extends PoolFixture {
 
     threads.forEach(Thread::interrupt);
 
-    waitUntil(
-        () ->
-            threads.stream()
-                .allMatch(
-                    each -> !each.isInterrupted() && each.getState() == Thread.State.WAITING));
+    waitUntil(() ->
+        threads.stream()
+            .allMatch(each -> !each.isInterrupted() && each.getState() == Thread.State.WAITING));
     assertThat(pool.getPoolSize()).isEqualTo(4);
   }
 
@@ -112,20 +107,15 @@ class DispatchTest extends PoolFixture {
   }
 
   @Test
-  @EnabledForJreRange(min = JRE.JAVA_21)
   void virtualThreadsWork() throws Exception {
-    Object virtual = Thread.class.getMethod("ofVirtual").invoke(null);
-    ThreadFactory virtualThreads =
-        (ThreadFactory)
-            Class.forName("java.lang.Thread$Builder").getMethod("factory").invoke(virtual);
-    ThreadPool pool = pool(builder().threads(0, 5_000).threadFactory(virtualThreads));
+    ThreadPool pool = pool(builder().threads(0, 5_000).threadFactory(Thread.ofVirtual().factory()));
 
     occupy(pool, 5_000);
     Future<Thread> runner = pool.submit(Thread::currentThread);
     IntStream.range(0, 50_000).forEach(i -> pool.execute(NOTHING));
 
     finish(pool);
-    assertThat(Thread.class.getMethod("isVirtual").invoke(runner.get())).isEqualTo(true);
+    assertThat(runner.get().isVirtual()).isTrue();
     assertThat(pool.getCompletedTaskCount()).isEqualTo(55_001);
   }
 }

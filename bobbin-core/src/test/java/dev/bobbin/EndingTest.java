@@ -108,11 +108,10 @@ class EndingTest extends TaskOptionsFixture {
     named(pool, "late")
         .timeout(SECOND)
         .submit()
-        .onComplete(
-            (result, failure) -> {
-              pool.close();
-              started.add("closed");
-            });
+        .onComplete((result, failure) -> {
+          pool.close();
+          started.add("closed");
+        });
 
     time.advance(SECOND);
 
@@ -160,11 +159,10 @@ class EndingTest extends TaskOptionsFixture {
   void stopAfterShutdownDoesNotReopenThePool() throws Exception {
     ThreadPool pool = pool(builder().threads(1).whenFull(Overflow.discard()));
     Future<Throwable> refusal =
-        pool.submit(
-            () -> {
-              blocker().run();
-              return catchThrowable(() -> pool.execute(NOTHING));
-            });
+        pool.submit(() -> {
+          blocker().run();
+          return catchThrowable(() -> pool.execute(NOTHING));
+        });
     pool.shutdown();
     waiting(() -> pool.stop(HOUR));
 
@@ -177,11 +175,10 @@ class EndingTest extends TaskOptionsFixture {
   void executedTaskThatFailsOnASchedulersStopIsReported() {
     RuntimeException failure = new IllegalStateException();
     ThreadPool scheduler = pool(onManualTime().threads(1));
-    scheduler.execute(
-        () -> {
-          blocker().run();
-          throw failure;
-        });
+    scheduler.execute(() -> {
+      blocker().run();
+      throw failure;
+    });
     waitUntil(() -> blocked.get() == 1);
 
     assertThat(scheduler.stop(Duration.ZERO).cancelled()).hasSize(1);

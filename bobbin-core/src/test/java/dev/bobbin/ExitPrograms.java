@@ -75,11 +75,10 @@ final class ExitPrograms {
     ThreadPool pool = pools.create("job", Pools::single);
     CountDownLatch running = new CountDownLatch(1);
     kept =
-        pool.submit(
-            () -> {
-              running.countDown();
-              return new CompletableFuture<>().get();
-            });
+        pool.submit(() -> {
+          running.countDown();
+          return new CompletableFuture<>().get();
+        });
     running.await();
     for (int i = 0; i < 3; i++) {
       CompletableFuture.runAsync(() -> {}, pool);
@@ -93,11 +92,10 @@ final class ExitPrograms {
     Thread main = Thread.currentThread();
     Scheduler scheduler = Scheduler.builder("job").threads(1, 2).threadFactory(Thread::new).build();
     Future<Thread> first =
-        scheduler.submit(
-            () -> {
-              started.await();
-              return Thread.currentThread();
-            });
+        scheduler.submit(() -> {
+          started.await();
+          return Thread.currentThread();
+        });
     Callable<Void> last =
         () -> {
           started.countDown();

@@ -41,10 +41,9 @@ class FaultTest extends PoolFixture {
     ThreadPoolExecutor pool = pool(kind, 1, 1, 5);
     Error failure = new StackOverflowError();
 
-    pool.execute(
-        () -> {
-          throw failure;
-        });
+    pool.execute(() -> {
+      throw failure;
+    });
 
     assertThat(pool.submit(Thread::currentThread).get()).isSameAs(threads.get(0));
     expectUncaught(failure);
@@ -155,16 +154,15 @@ class FaultTest extends PoolFixture {
   void startThatThrowsAfterStartingNeverBothRunsAndRefuses() throws Exception {
     for (int round = 0; round < 200; round++) {
       ThreadPoolExecutor pool = pool(kind, 1, 1, 5);
-      pool.setThreadFactory(
-          body ->
-              watched(
-                  new Thread(body) {
-                    @Override
-                    public void start() {
-                      super.start();
-                      throw noThreads;
-                    }
-                  }));
+      pool.setThreadFactory(body ->
+          watched(
+              new Thread(body) {
+                @Override
+                public void start() {
+                  super.start();
+                  throw noThreads;
+                }
+              }));
       AtomicInteger outcomes = new AtomicInteger();
       if (catchThrowable(() -> pool.execute(outcomes::incrementAndGet)) != null) {
         outcomes.incrementAndGet();

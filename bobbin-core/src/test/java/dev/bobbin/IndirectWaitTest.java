@@ -121,11 +121,10 @@ class IndirectWaitTest extends TaskOptionsFixture {
     CompletableFuture<String> stage = stubborn(pool, "slow").submit().toCompletableFuture();
     awaitStarts(1);
     Future<String> joiner =
-        pool.submit(
-            () -> {
-              Thread.currentThread().interrupt();
-              return stage.join() + Thread.interrupted();
-            });
+        pool.submit(() -> {
+          Thread.currentThread().interrupt();
+          return stage.join() + Thread.interrupted();
+        });
     waitUntil(() -> stage.getNumberOfDependents() > 0);
 
     stage.complete("by hand, ");
@@ -158,9 +157,8 @@ class IndirectWaitTest extends TaskOptionsFixture {
     occupy(pool, 1);
     pool.execute(() -> stage.complete(null));
 
-    waitUntil(
-        () ->
-            stage.getNumberOfDependents() == 1 && threads.stream().allMatch(PoolFixture::isParked));
+    waitUntil(() ->
+        stage.getNumberOfDependents() == 1 && threads.stream().allMatch(PoolFixture::isParked));
 
     assertThat(pool.diagnose()).endsWith("1 task waits");
   }

@@ -51,12 +51,11 @@ class InheritanceTest {
     return Arrays.stream(ThreadPoolExecutor.class.getDeclaredMethods())
         .filter(method -> (method.getModifiers() & (Modifier.PUBLIC | Modifier.PROTECTED)) != 0)
         .filter(method -> !overrides(subclass, method))
-        .filter(
-            method ->
-                !bytecode
-                    .getMethod(method.getName(), method.getParameterTypes())
-                    .getAccessesFromSelf()
-                    .isEmpty())
+        .filter(method ->
+            !bytecode
+                .getMethod(method.getName(), method.getParameterTypes())
+                .getAccessesFromSelf()
+                .isEmpty())
         .map(Method::getName)
         .toList();
   }

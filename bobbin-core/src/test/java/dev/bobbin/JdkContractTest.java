@@ -203,11 +203,10 @@ class JdkContractTest extends PoolFixture {
   void shutdownFinishesTheQueueWithoutInterrupting() throws Exception {
     ThreadPoolExecutor pool = pool(kind, 1, 1, 5);
     Future<Boolean> interrupted =
-        pool.submit(
-            () -> {
-              blocker().run();
-              return Thread.interrupted();
-            });
+        pool.submit(() -> {
+          blocker().run();
+          return Thread.interrupted();
+        });
     Future<?> queued = pool.submit(NOTHING);
 
     pool.shutdown();

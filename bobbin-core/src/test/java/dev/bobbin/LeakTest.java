@@ -33,11 +33,10 @@ class LeakTest extends PoolFixture {
       pool.execute(() -> Thread.currentThread().interrupt());
       Future<?> cancelled = pool.submit(Thread::yield);
       Future<Boolean> next =
-          pool.submit(
-              () -> {
-                Thread.yield();
-                return Thread.interrupted();
-              });
+          pool.submit(() -> {
+            Thread.yield();
+            return Thread.interrupted();
+          });
       cancelled.cancel(true);
       // Rouses the worker, which on a user's queue takes an interrupt.
       pool.allowCoreThreadTimeOut(i % 2 == 0);
@@ -50,11 +49,10 @@ class LeakTest extends PoolFixture {
     ThreadPool pool = audited(ThreadPool.builder("clean").threads(1).build());
     InheritableThreadLocal<String> user = new InheritableThreadLocal<>();
     Thread submitter =
-        new Thread(
-            () -> {
-              user.set("first user");
-              pool.execute(NOTHING);
-            });
+        new Thread(() -> {
+          user.set("first user");
+          pool.execute(NOTHING);
+        });
     submitter.setContextClassLoader(new URLClassLoader(new URL[0]));
     submitter.setDaemon(true);
     submitter.setPriority(Thread.MIN_PRIORITY);

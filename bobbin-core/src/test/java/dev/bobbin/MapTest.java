@@ -205,11 +205,10 @@ class MapTest extends PoolFixture {
     waitUntil(() -> blocked.get() == 1);
 
     Caller<Integer> closer =
-        waiting(
-            () -> {
-              results.close();
-              return returned.get();
-            });
+        waiting(() -> {
+          results.close();
+          return returned.get();
+        });
     waitUntil(exit::hasQueuedThreads);
     exit.release(Integer.MAX_VALUE);
 
@@ -221,12 +220,10 @@ class MapTest extends PoolFixture {
   void interruptOfTheReaderCancelsTheItemsAndStaysSet() throws Exception {
     Results<Integer> results = twoThreads().map(List.of(0), this::slowAtZero);
     Caller<Boolean> reader =
-        waiting(
-            () -> {
-              assertThatThrownBy(results.iterator()::next)
-                  .isInstanceOf(CancellationException.class);
-              return Thread.interrupted();
-            });
+        waiting(() -> {
+          assertThatThrownBy(results.iterator()::next).isInstanceOf(CancellationException.class);
+          return Thread.interrupted();
+        });
     waitUntil(() -> blocked.get() == 1);
 
     reader.thread().interrupt();
@@ -240,11 +237,10 @@ class MapTest extends PoolFixture {
     RuntimeException broken = new IllegalStateException("input");
     Stream<Integer> items =
         Stream.of(0, 1)
-            .peek(
-                item -> {
-                  waitUntil(() -> blocked.get() == item);
-                  (item == 0 ? NOTHING : throwing(broken)).run();
-                });
+            .peek(item -> {
+              waitUntil(() -> blocked.get() == item);
+              (item == 0 ? NOTHING : throwing(broken)).run();
+            });
 
     assertThatThrownBy(twoThreads().map(items::iterator, this::slowAtZero).iterator()::next)
         .isSameAs(broken);

@@ -223,15 +223,14 @@ class NestedWaitTest extends PoolFixture {
     ThreadPool pool = pool(helping().context(TaskContext.of(user)));
     TaskBuilder<Void> child = pool.task(blocker()).runTimeout(Duration.ofMillis(1));
     Future<?> parent =
-        pool.submit(
-            () -> {
-              user.set("child");
-              Task<?> task = child.submit();
-              user.set("parent");
-              assertThatThrownBy(task::get).hasCauseInstanceOf(TimeoutException.class);
-              assertThat(Thread.interrupted()).isFalse();
-              assertThat(user.get()).isEqualTo("parent");
-            });
+        pool.submit(() -> {
+          user.set("child");
+          Task<?> task = child.submit();
+          user.set("parent");
+          assertThatThrownBy(task::get).hasCauseInstanceOf(TimeoutException.class);
+          assertThat(Thread.interrupted()).isFalse();
+          assertThat(user.get()).isEqualTo("parent");
+        });
 
     parent.get();
   }
@@ -270,21 +269,19 @@ class NestedWaitTest extends PoolFixture {
 
     assertThat(List.of(parents.get(0).get(), parents.get(1).get()))
         .containsOnlyOnce(1)
-        .anySatisfy(
-            outcome ->
-                assertThat(outcome.toString())
-                    .contains(pool.name(), "is deadlocked", "2 threads", "helpWhileWaiting()"));
+        .anySatisfy(outcome ->
+            assertThat(outcome.toString())
+                .contains(pool.name(), "is deadlocked", "2 threads", "helpWhileWaiting()"));
   }
 
   /** Submits a task that is expected to wait, and returns once it does or has ended. */
   private Future<Integer> parked(ThreadPool pool, Callable<Integer> body) {
     CompletableFuture<Thread> runner = new CompletableFuture<>();
     Future<Integer> task =
-        pool.submit(
-            () -> {
-              runner.complete(Thread.currentThread());
-              return body.call();
-            });
+        pool.submit(() -> {
+          runner.complete(Thread.currentThread());
+          return body.call();
+        });
     waitUntil(() -> isParked(runner.get()));
     return task;
   }

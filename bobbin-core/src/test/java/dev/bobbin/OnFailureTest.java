@@ -105,11 +105,10 @@ class OnFailureTest extends PoolFixture {
   void cancelledOrDroppedTaskIsNoFailure() throws Exception {
     ThreadPool pool = pool(handled(builder()).queueCapacity(0).whenFull(Overflow.discard()));
     Future<?> running =
-        pool.submit(
-            () -> {
-              blocker().run();
-              throw failure;
-            });
+        pool.submit(() -> {
+          blocker().run();
+          throw failure;
+        });
     waitUntil(() -> blocked.get() == 1);
     assertThat(pool.submit(failing)).isCancelled();
 

@@ -64,12 +64,11 @@ class OneFateTest extends TaskOptionsFixture {
   @Test
   void taskThatTimesOutWhileAHandlerDecidesIsNotRefusedToo() {
     ThreadPool pool = busy(onManualTime().threads(1).queueCapacity(0));
-    pool.setRejectedExecutionHandler(
-        (task, full) -> {
-          time.advance(SECOND);
-          waitUntil(((Future<?>) task)::isDone);
-          throw new RejectedExecutionException("too late");
-        });
+    pool.setRejectedExecutionHandler((task, full) -> {
+      time.advance(SECOND);
+      waitUntil(((Future<?>) task)::isDone);
+      throw new RejectedExecutionException("too late");
+    });
 
     assertFailureOf(pool.task(NOTHING).timeout(SECOND).submit())
         .isInstanceOf(TimeoutException.class);
@@ -91,13 +90,12 @@ class OneFateTest extends TaskOptionsFixture {
   @Test
   void taskThatAHandlerGetsInAfterARefusalKeepsItsTimeout() {
     ThreadPool pool = busy(onManualTime().threads(1).queueCapacity(0));
-    pool.setRejectedExecutionHandler(
-        (task, full) -> {
-          full.setRejectedExecutionHandler(Overflow.abort());
-          assertThatThrownBy(() -> full.execute(task)).hasMessageContaining("queue full");
-          pool.setQueueCapacity(1);
-          full.execute(task);
-        });
+    pool.setRejectedExecutionHandler((task, full) -> {
+      full.setRejectedExecutionHandler(Overflow.abort());
+      assertThatThrownBy(() -> full.execute(task)).hasMessageContaining("queue full");
+      pool.setQueueCapacity(1);
+      full.execute(task);
+    });
     Future<?> task = pool.task(NOTHING).timeout(SECOND).submit();
 
     time.advance(SECOND);
@@ -109,13 +107,12 @@ class OneFateTest extends TaskOptionsFixture {
   void tasksThatAWorkerHelpedWithAreCompletedInEveryCount() throws Exception {
     ThreadPool pool = pool(builder().threads(1).helpWhileWaiting());
 
-    pool.submit(
-        () -> {
-          for (int i = 0; i < 10; i++) {
-            pool.submit(NOTHING).get();
-          }
-          return null;
-        });
+    pool.submit(() -> {
+      for (int i = 0; i < 10; i++) {
+        pool.submit(NOTHING).get();
+      }
+      return null;
+    });
 
     assertThat(pool.awaitIdle(HOUR)).isTrue();
     assertThat(List.of(pool.stats().completed(), pool.getCompletedTaskCount(), pool.getTaskCount()))

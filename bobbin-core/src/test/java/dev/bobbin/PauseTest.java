@@ -149,11 +149,10 @@ class PauseTest extends PoolFixture {
     pool.pause();
     pool.task(() -> pool.execute(note(1)))
         .submit()
-        .onComplete(
-            (result, failure) -> {
-              blocker().run();
-              pool.execute(note(2));
-            });
+        .onComplete((result, failure) -> {
+          blocker().run();
+          pool.execute(note(2));
+        });
     pool.resume();
     waitUntil(() -> blocked.get() == 1 && ran.size() == 1);
     assertThat(pool.awaitIdle(MOMENT)).isFalse();

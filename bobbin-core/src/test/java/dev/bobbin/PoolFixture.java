@@ -228,10 +228,9 @@ abstract class PoolFixture {
   }
 
   static void waitUntilCollected(Reference<?> reference) {
-    waitUntil(
-        () -> {
-          System.gc();
-          return reference.refersTo(null);
-        });
+    waitUntil(() -> {
+      System.gc();
+      return reference.refersTo(null);
+    });
   }
 }

@@ -43,11 +43,10 @@ class PoolManagerTest extends PoolFixture {
     ThreadPool back = create("back");
     ThreadPool front = create("front");
     Future<Integer> relayed =
-        front.submit(
-            () -> {
-              waitUntil(front::isShutdown);
-              return back.submit(() -> 1).get();
-            });
+        front.submit(() -> {
+          waitUntil(front::isShutdown);
+          return back.submit(() -> 1).get();
+        });
 
     assertThat(manager.stopAll(DAY)).isTrue();
 

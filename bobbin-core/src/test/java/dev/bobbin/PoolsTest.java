@@ -69,13 +69,12 @@ class PoolsTest extends PoolFixture {
 
     for (Future<Thread> last : lastTasks) {
       Thread worker = last.get();
-      waitUntil(
-          () -> {
-            if (worker.isAlive()) {
-              System.gc();
-            }
-            return !worker.isAlive();
-          });
+      waitUntil(() -> {
+        if (worker.isAlive()) {
+          System.gc();
+        }
+        return !worker.isAlive();
+      });
     }
   }
 }

@@ -133,11 +133,10 @@ class PriorityTest extends TaskOptionsFixture {
       for (int i = 0; i < normal; i++) {
         pool.execute(NOTHING);
       }
-      pool.execute(
-          () -> {
-            named(pool, "low").priority(Priority.LOW).submit();
-            named(pool, "high").priority(Priority.HIGH).submit();
-          });
+      pool.execute(() -> {
+        named(pool, "low").priority(Priority.LOW).submit();
+        named(pool, "high").priority(Priority.HIGH).submit();
+      });
       release();
       assertThat(pool.awaitIdle(HOUR)).isTrue();
 

@@ -56,14 +56,13 @@ class RetryTest extends TaskOptionsFixture {
   void errorsAndInterruptsAreNotRetriedByDefault(Throwable failure) {
     TaskBuilder<?> task =
         pool(builder())
-            .task(
-                () -> {
-                  started.add("once");
-                  if (failure instanceof Exception exception) {
-                    throw exception;
-                  }
-                  throw (Error) failure;
-                });
+            .task(() -> {
+              started.add("once");
+              if (failure instanceof Exception exception) {
+                throw exception;
+              }
+              throw (Error) failure;
+            });
 
     assertFailureOf(task.retry(atOnce(3)).submit()).isSameAs(failure);
     assertThat(started).hasSize(1);
@@ -74,10 +73,9 @@ class RetryTest extends TaskOptionsFixture {
     RuntimeException bug = new IllegalStateException();
     Retry broken =
         atOnce(3)
-            .when(
-                failure -> {
-                  throw bug;
-                });
+            .when(failure -> {
+              throw bug;
+            });
 
     assertFailureOf(failing(pool(builder()), "flaky", 1).retry(broken).submit())
         .hasMessage("attempt 1");

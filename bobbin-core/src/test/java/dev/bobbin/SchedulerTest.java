@@ -391,12 +391,11 @@ class SchedulerTest extends PoolFixture {
     Scheduler scheduler = build(Scheduler.builder("test").threads(1, 2));
     occupy(scheduler, 1);
     CompletableFuture<Future<?>> second = new CompletableFuture<>();
-    scheduler.setThreadFactory(
-        body -> {
-          second.complete(scheduler.schedule(NOTHING, 1, MILLISECONDS));
-          LockSupport.parkNanos(1);
-          return factory.newThread(body);
-        });
+    scheduler.setThreadFactory(body -> {
+      second.complete(scheduler.schedule(NOTHING, 1, MILLISECONDS));
+      LockSupport.parkNanos(1);
+      return factory.newThread(body);
+    });
     Future<?> distant = scheduler.schedule(NOTHING, HOUR);
 
     scheduler.schedule(NOTHING, 1, MILLISECONDS);

@@ -49,12 +49,11 @@ class SlowCallbackTest extends TaskOptionsFixture {
       Task<String> task = hanging(pool, "task").key(afterRunning && i == 0 ? 0 : 1).submit();
       tasks.add(task);
       if (i > 0 || !afterRunning) {
-        task.onComplete(
-            (result, failure) -> {
-              callers.add(Thread.currentThread());
-              blocker().run();
-              calledBack.add(number);
-            });
+        task.onComplete((result, failure) -> {
+          callers.add(Thread.currentThread());
+          blocker().run();
+          calledBack.add(number);
+        });
       }
     }
     awaitStarts(1);
@@ -109,11 +108,10 @@ class SlowCallbackTest extends TaskOptionsFixture {
     Task<String> task = stubborn(pool, "deaf").runTimeout(SECOND).retry(atOnce(3)).submit();
     awaitStarts(1);
 
-    waitUntil(
-        () -> {
-          time.advance(SECOND);
-          return task.isDone();
-        });
+    waitUntil(() -> {
+      time.advance(SECOND);
+      return task.isDone();
+    });
 
     assertFailureOf(task)
         .isInstanceOf(TimeoutException.class)

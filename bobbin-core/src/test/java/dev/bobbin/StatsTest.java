@@ -180,13 +180,12 @@ class StatsTest extends TaskOptionsFixture {
   void countsNeverFallAndEndExactWhileKeysPass() throws Exception {
     ThreadPool pool = pool(builder().threads(4));
     Caller<?> submitter =
-        inBackground(
-            () -> {
-              for (int i = 0; i < 20_000; i++) {
-                pool.task(Thread::yield).key(i % 3).submit();
-              }
-              return pool.awaitIdle(HOUR);
-            });
+        inBackground(() -> {
+          for (int i = 0; i < 20_000; i++) {
+            pool.task(Thread::yield).key(i % 3).submit();
+          }
+          return pool.awaitIdle(HOUR);
+        });
     PoolStats before = pool.stats();
     while (!submitter.outcome().isDone()) {
       PoolStats now = pool.stats();

@@ -114,11 +114,10 @@ class StopTest extends PoolFixture {
   void followUpIsRefusedOnceTheGracePeriodHasEnded(Subject subject) {
     ThreadPool pool = oneThread(subject);
     CompletableFuture<Throwable> refusal = new CompletableFuture<>();
-    pool.execute(
-        () -> {
-          blocker().run();
-          refusal.complete(catchThrowable(() -> pool.execute(NOTHING)));
-        });
+    pool.execute(() -> {
+      blocker().run();
+      refusal.complete(catchThrowable(() -> pool.execute(NOTHING)));
+    });
     waitUntil(() -> blocked.get() == 1);
 
     pool.stop(Duration.ZERO);
@@ -133,11 +132,10 @@ class StopTest extends PoolFixture {
     pool.resize(2, 2);
     pool.prestartAllCoreThreads();
     Future<Integer> parent =
-        pool.submit(
-            () -> {
-              blocker().run();
-              return pool.submit(() -> 1).get(30, SECONDS);
-            });
+        pool.submit(() -> {
+          blocker().run();
+          return pool.submit(() -> 1).get(30, SECONDS);
+        });
     Caller<StopReport> stop = stopping(pool);
 
     release();
@@ -151,11 +149,10 @@ class StopTest extends PoolFixture {
   void stopAfterRunningStartsNothingMore(Subject subject) throws Exception {
     ThreadPool pool = oneThread(subject);
     Future<Throwable> running =
-        pool.submit(
-            () -> {
-              blocker().run();
-              return catchThrowable(() -> pool.execute(NOTHING));
-            });
+        pool.submit(() -> {
+          blocker().run();
+          return catchThrowable(() -> pool.execute(NOTHING));
+        });
     waitUntil(() -> blocked.get() == 1);
     Future<?> queued = pool.submit(NOTHING);
     Caller<StopReport> stop = inBackground(() -> pool.stopAfterRunning(DAY));
@@ -280,11 +277,10 @@ class StopTest extends PoolFixture {
   void followUpToAFullPoolMeetsTheOverflowPolicy(RejectedExecutionHandler policy) throws Exception {
     ThreadPool pool = pool(builder().threads(1).queueCapacity(0).whenFull(policy));
     Future<Integer> parent =
-        pool.submit(
-            () -> {
-              waitUntil(pool::isShutdown);
-              return pool.submit(() -> 1).get();
-            });
+        pool.submit(() -> {
+          waitUntil(pool::isShutdown);
+          return pool.submit(() -> 1).get();
+        });
 
     pool.stop(DAY);
 
@@ -325,12 +321,11 @@ class StopTest extends PoolFixture {
   @Test
   void tasksRunInsideAnotherAreInTheReport() {
     ThreadPool pool = pool(builder().threads(1).helpWhileWaiting());
-    pool.submit(
-        () -> {
-          waitUntil(pool::isShutdown);
-          pool.submit(NOTHING).get();
-          return catchThrowable(pool.submit(throwing(failure))::get);
-        });
+    pool.submit(() -> {
+      waitUntil(pool::isShutdown);
+      pool.submit(NOTHING).get();
+      return catchThrowable(pool.submit(throwing(failure))::get);
+    });
 
     StopReport report = pool.stop(DAY);
 

@@ -57,36 +57,33 @@ abstract class TaskOptionsFixture extends PoolFixture {
   /** Describes a task that throws this many times, and then returns its name. */
   TaskBuilder<String> failing(ThreadPool pool, String name, int failures) {
     AtomicInteger attempts = new AtomicInteger();
-    return pool.task(
-        () -> {
-          started.add(name);
-          if (attempts.incrementAndGet() <= failures) {
-            throw new IOException("attempt " + attempts);
-          }
-          return name;
-        });
+    return pool.task(() -> {
+      started.add(name);
+      if (attempts.incrementAndGet() <= failures) {
+        throw new IOException("attempt " + attempts);
+      }
+      return name;
+    });
   }
 
   /** Describes a task that only an interrupt ends. */
   TaskBuilder<String> hanging(ThreadPool pool, String name) {
-    return pool.task(
-        () -> {
-          started.add(name);
-          pass(new CountDownLatch(1));
-          interrupts.incrementAndGet();
-          return name;
-        });
+    return pool.task(() -> {
+      started.add(name);
+      pass(new CountDownLatch(1));
+      interrupts.incrementAndGet();
+      return name;
+    });
   }
 
   /** Describes a task that runs until {@link #letStubbornReturn}, and keeps any interrupt set. */
   TaskBuilder<String> stubborn(ThreadPool pool, String name) {
-    return pool.task(
-        () -> {
-          started.add(name);
-          permissionToReturn.acquireUninterruptibly();
-          permissionToReturn.release();
-          return name;
-        });
+    return pool.task(() -> {
+      started.add(name);
+      permissionToReturn.acquireUninterruptibly();
+      permissionToReturn.release();
+      return name;
+    });
   }
 
   void letStubbornReturn() {

@@ -221,13 +221,12 @@ class TaskOptionsOverflowTest extends TaskOptionsFixture {
     ThreadPool pool = busy(onManualTime().threads(1).queueCapacity(0));
     pool.setRejectedExecutionHandler(Overflow.callerRuns());
     Caller<Boolean> caller =
-        inBackground(
-            () -> {
-              Task<String> task = option.submit(hanging(pool, "slow"));
-              boolean leaked = Thread.interrupted();
-              assertFailureOf(task).isInstanceOf(TimeoutException.class);
-              return leaked;
-            });
+        inBackground(() -> {
+          Task<String> task = option.submit(hanging(pool, "slow"));
+          boolean leaked = Thread.interrupted();
+          assertFailureOf(task).isInstanceOf(TimeoutException.class);
+          return leaked;
+        });
     awaitStarts(1);
 
     time.advance(HOUR);

@@ -72,11 +72,10 @@ class TaskTest extends PoolFixture {
 
     AtomicBoolean sawInterrupt = new AtomicBoolean(true);
     Future<?> spared =
-        pool.submit(
-            () -> {
-              blocker().run();
-              sawInterrupt.set(Thread.interrupted());
-            });
+        pool.submit(() -> {
+          blocker().run();
+          sawInterrupt.set(Thread.interrupted());
+        });
     waitUntil(() -> blocked.get() == 1);
     spared.cancel(false);
 
@@ -147,11 +146,10 @@ class TaskTest extends PoolFixture {
   void unreadFailureIsLoggedOnceWhenItsFutureIsCollected() throws Exception {
     pool.submit(throwing(failure));
 
-    waitUntil(
-        () -> {
-          System.gc();
-          return timesLogged(failure) > 0;
-        });
+    waitUntil(() -> {
+      System.gc();
+      return timesLogged(failure) > 0;
+    });
 
     finish(pool);
     assertThat(timesLogged(failure)).isEqualTo(1);
@@ -171,11 +169,10 @@ class TaskTest extends PoolFixture {
   void failureThatRefersToItsFutureIsLoggedAndLetGoBeforeTheHeapRunsOut() {
     WeakReference<Future<?>> future = failWithReferenceToTheFuture();
 
-    waitUntil(
-        () -> {
-          assertThatThrownBy(() -> new long[1 << 30].clone()).isInstanceOf(OutOfMemoryError.class);
-          return !logged.isEmpty();
-        });
+    waitUntil(() -> {
+      assertThatThrownBy(() -> new long[1 << 30].clone()).isInstanceOf(OutOfMemoryError.class);
+      return !logged.isEmpty();
+    });
 
     assertThat(future.get()).isNull();
     assertThat(logged.get(0).getThrown()).hasMessageContaining("JobFailed: job 7");
@@ -232,5 +229,22 @@ class TaskTest extends PoolFixture {
     assertThat(timesLogged(failure)).isEqualTo(1);
     assertThat(timesLogged(read)).isZero();
     assertThatThrownBy(unread::get).hasCause(failure);
+  }
+
+  @Test
+  void askingForTheStateDoesNotReadAFailure() throws Exception {
+    Future<?> failed = pool.submit(throwing(failure));
+    Future<String> succeeded = pool.submit(() -> "done");
+    Future<?> cancelled = pool.submit(blocker());
+    assertThat(cancelled.state()).isEqualTo(Future.State.RUNNING);
+    cancelled.cancel(true);
+    waitUntil(() -> failed.state() == Future.State.FAILED);
+
+    finish(pool);
+
+    assertThat(timesLogged(failure)).isEqualTo(1);
+    assertThat(failed.exceptionNow()).isSameAs(failure);
+    assertThat(succeeded.resultNow()).isEqualTo("done");
+    assertThat(cancelled.state()).isEqualTo(Future.State.CANCELLED);
   }
 }

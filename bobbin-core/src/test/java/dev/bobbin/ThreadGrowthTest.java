@@ -78,11 +78,10 @@ class ThreadGrowthTest extends PoolFixture {
     ThreadPool pool = pool(builder().threads(0, 200).queueCapacity(0));
     CountDownLatch everyThread = new CountDownLatch(200);
     for (int i = 0; i < 200; i++) {
-      pool.execute(
-          () -> {
-            everyThread.countDown();
-            pass(everyThread);
-          });
+      pool.execute(() -> {
+        everyThread.countDown();
+        pass(everyThread);
+      });
     }
     assertThat(pool.awaitIdle(Duration.ofMinutes(1))).isTrue();
 
@@ -96,12 +95,11 @@ class ThreadGrowthTest extends PoolFixture {
   @EnumSource(names = {"USER_QUEUE", "OWN_QUEUE"})
   void refusalDescribesThePoolAsItWasWhenFull(Kind kind) {
     ThreadPoolExecutor pool = pool(kind, 1, 1, 1);
-    pool.setRejectedExecutionHandler(
-        (task, full) -> {
-          release();
-          waitUntil(() -> full.getCompletedTaskCount() == 2 && full.getActiveCount() == 0);
-          Overflow.abort().rejectedExecution(task, full);
-        });
+    pool.setRejectedExecutionHandler((task, full) -> {
+      release();
+      waitUntil(() -> full.getCompletedTaskCount() == 2 && full.getActiveCount() == 0);
+      Overflow.abort().rejectedExecution(task, full);
+    });
     occupy(pool, 1);
     pool.execute(NOTHING);
 

@@ -7,7 +7,6 @@ import java.lang.ref.Reference;
 import java.lang.ref.WeakReference;
 import java.net.URL;
 import java.net.URLClassLoader;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -16,7 +15,6 @@ import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -86,12 +84,11 @@ class ThreadOriginTest extends TaskOptionsFixture {
         pool(
             builder()
                 .threads(1)
-                .threadFactory(
-                    body -> {
-                      Thread thread = factory.newThread(body);
-                      thread.setContextClassLoader(newLoader());
-                      return thread;
-                    }));
+                .threadFactory(body -> {
+                  Thread thread = factory.newThread(body);
+                  thread.setContextClassLoader(newLoader());
+                  return thread;
+                }));
     Reference<?> first = pool.submit(() -> new WeakReference<>(LOADER.call())).get();
 
     waitUntil(() -> isParked(threads.get(0)));
@@ -118,13 +115,12 @@ class ThreadOriginTest extends TaskOptionsFixture {
     ClassLoader outer = newLoader();
 
     Future<List<ClassLoader>> seen =
-        pool.submit(
-            () -> {
-              Thread.currentThread().setContextClassLoader(outer);
-              ClassLoader inside = pool.submit(LOADER).get();
-              pool.submit(ThreadOriginTest::leaveALoader).get();
-              return List.of(inside, LOADER.call());
-            });
+        pool.submit(() -> {
+          Thread.currentThread().setContextClassLoader(outer);
+          ClassLoader inside = pool.submit(LOADER).get();
+          pool.submit(ThreadOriginTest::leaveALoader).get();
+          return List.of(inside, LOADER.call());
+        });
 
     assertThat(seen.get()).containsExactly(own, outer);
   }
@@ -140,19 +136,6 @@ class ThreadOriginTest extends TaskOptionsFixture {
   }
 
   // Thread groups
-
-  @Test
-  @SuppressWarnings("removal") // It does nothing from Java 19 on.
-  void everyThreadStartsAfterTheCreatorsGroupIsDestroyed() throws Exception {
-    ThreadGroup group = new ThreadGroup("job");
-    Scheduler scheduler = audited(on(group, thread -> {}, () -> Pools.scheduled("test", 1)));
-    group.destroy();
-
-    assertThat(resultOf(scheduler.schedule(() -> "fired", Duration.ofMillis(1))))
-        .isEqualTo("fired");
-    assertFailureOf(hanging(scheduler, "slow").timeout(Duration.ofMillis(1)).submit())
-        .isInstanceOf(TimeoutException.class);
-  }
 
   @Test
   void workersAreInTheCreatorsGroupWhileItLasts() throws Exception {
@@ -208,16 +191,15 @@ class ThreadOriginTest extends TaskOptionsFixture {
     ThreadPool pool = pool(builder().threads(2).threadFactory(Thread::new));
 
     Future<List<Traits>> both =
-        pool.submit(
-            () -> {
-              Traits own = Traits.current();
-              leaveALoader();
-              Thread.currentThread().setPriority(Thread.MIN_PRIORITY);
-              Traits changed = Traits.current();
-              Traits started = resultOf(pool.submit(Traits::current));
-              assertThat(Traits.current()).isEqualTo(changed);
-              return List.of(own, started);
-            });
+        pool.submit(() -> {
+          Traits own = Traits.current();
+          leaveALoader();
+          Thread.currentThread().setPriority(Thread.MIN_PRIORITY);
+          Traits changed = Traits.current();
+          Traits started = resultOf(pool.submit(Traits::current));
+          assertThat(Traits.current()).isEqualTo(changed);
+          return List.of(own, started);
+        });
 
     assertThat(both.get().get(1)).isEqualTo(both.get().get(0));
   }
@@ -229,13 +211,12 @@ class ThreadOriginTest extends TaskOptionsFixture {
         audited(
             Scheduler.builder("test")
                 .threads(1, 2)
-                .threadFactory(
-                    body -> {
-                      if (!threads.isEmpty()) {
-                        throw failure;
-                      }
-                      return factory.newThread(body);
-                    })
+                .threadFactory(body -> {
+                  if (!threads.isEmpty()) {
+                    throw failure;
+                  }
+                  return factory.newThread(body);
+                })
                 .build());
     occupy(scheduler, 1);
 

@@ -86,10 +86,9 @@ class WarningTest extends TaskOptionsFixture {
     resultOf(pool.submit(NOTHING));
 
     // They would stay for as long as there were looks to come.
-    waitUntil(
-        () ->
-            Thread.getAllStackTraces().keySet().stream()
-                .noneMatch(thread -> thread.getName().startsWith("napping-alarm")));
+    waitUntil(() ->
+        Thread.getAllStackTraces().keySet().stream()
+            .noneMatch(thread -> thread.getName().startsWith("napping-alarm")));
 
     assertThat(pool.isShutdown()).isFalse();
   }
@@ -102,11 +101,10 @@ class WarningTest extends TaskOptionsFixture {
   }
 
   private void moveTimeUntilLogged(int lines) {
-    waitUntil(
-        () -> {
-          time.advance(Duration.ofMillis(100));
-          return logged.size() >= lines;
-        });
+    waitUntil(() -> {
+      time.advance(Duration.ofMillis(100));
+      return logged.size() >= lines;
+    });
   }
 
   @Test

@@ -128,11 +128,10 @@ record QueuedTasks(Ambient ambient) {
 
   private static void occupy(ThreadPoolExecutor pool, CountDownLatch gate) throws Exception {
     CountDownLatch running = new CountDownLatch(1);
-    pool.submit(
-        () -> {
-          running.countDown();
-          return gate.await(60, SECONDS);
-        });
+    pool.submit(() -> {
+      running.countDown();
+      return gate.await(60, SECONDS);
+    });
     running.await();
   }
 

@@ -62,12 +62,11 @@ final class CallRounds {
 
   private static void branch(Executor executor, int tasks, CountDownLatch left) {
     if (tasks > 0) {
-      executor.execute(
-          () -> {
-            branch(executor, tasks / 2, left);
-            branch(executor, (tasks - 1) / 2, left);
-            left.countDown();
-          });
+      executor.execute(() -> {
+        branch(executor, tasks / 2, left);
+        branch(executor, (tasks - 1) / 2, left);
+        left.countDown();
+      });
     }
   }
 

@@ -14,16 +14,15 @@ final class Hold {
     Hold hold = new Hold();
     CountDownLatch held = new CountDownLatch(threads);
     for (int i = 0; i < threads; i++) {
-      pool.execute(
-          () -> {
-            held.countDown();
-            try {
-              // Not a future's join, for which ForkJoinPool would start a spare thread.
-              hold.released.await();
-            } catch (InterruptedException stopped) {
-              Thread.currentThread().interrupt();
-            }
-          });
+      pool.execute(() -> {
+        held.countDown();
+        try {
+          // Not a future's join, for which ForkJoinPool would start a spare thread.
+          hold.released.await();
+        } catch (InterruptedException stopped) {
+          Thread.currentThread().interrupt();
+        }
+      });
     }
     held.await();
     return hold;

@@ -50,10 +50,8 @@ public final class Latencies implements InternalProfiler {
   public List<ScalarResult> afterIteration(
       BenchmarkParams benchmark, IterationParams iteration, IterationResult result) {
     return take().entrySet().stream()
-        .map(
-            each ->
-                new ScalarResult(
-                    each.getKey().name(), each.getValue(), "ns", AggregationPolicy.AVG))
+        .map(each ->
+            new ScalarResult(each.getKey().name(), each.getValue(), "ns", AggregationPolicy.AVG))
         .toList();
   }
 }

@@ -39,11 +39,10 @@ final class MergeSort {
   }
 
   private Future<?> submit(ExecutorService pool, int from, int to) {
-    return pool.submit(
-        () -> {
-          submitting(pool, from, to);
-          return null;
-        });
+    return pool.submit(() -> {
+      submitting(pool, from, to);
+      return null;
+    });
   }
 
   private void submitting(ExecutorService pool, int from, int to)

@@ -70,12 +70,11 @@ record OpenLoop(Runnable work, long taskNanos, int percent) implements Round.Ope
     for (int i = 0; i < batch; i++) {
       next = arrivals.awaitNext(next);
       long due = next;
-      pool.execute(
-          () -> {
-            Latencies.record(System.nanoTime() - due);
-            work.run();
-            left.countDown();
-          });
+      pool.execute(() -> {
+        Latencies.record(System.nanoTime() - due);
+        work.run();
+        left.countDown();
+      });
     }
     left.await();
     return batch;

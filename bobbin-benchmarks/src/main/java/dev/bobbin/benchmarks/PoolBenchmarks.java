@@ -131,11 +131,10 @@ public class PoolBenchmarks {
     for (int i = 0; i < batch; i++) {
       int index = i;
       long submitted = System.nanoTime();
-      executor.execute(
-          () -> {
-            waits[index] = System.nanoTime() - submitted;
-            left.countDown();
-          });
+      executor.execute(() -> {
+        waits[index] = System.nanoTime() - submitted;
+        left.countDown();
+      });
       sleepNanos(gapNanos);
     }
     left.await();

@@ -42,14 +42,13 @@ final class TreeWalk {
   }
 
   private static void execute(Executor pool, Node node, LongAdder sum, CountDownLatch left) {
-    pool.execute(
-        () -> {
-          sum.add(node.hash());
-          for (Node child : node.children) {
-            execute(pool, child, sum, left);
-          }
-          left.countDown();
-        });
+    pool.execute(() -> {
+      sum.add(node.hash());
+      for (Node child : node.children) {
+        execute(pool, child, sum, left);
+      }
+      left.countDown();
+    });
   }
 
   private static final class Node {

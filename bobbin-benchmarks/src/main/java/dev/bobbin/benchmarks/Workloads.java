@@ -112,11 +112,10 @@ final class Workloads {
 
   private static Stream<Workload> controlled(int cores, int many) {
     return Arrays.stream(Feature.values())
-        .flatMap(
-            feature ->
-                Stream.of(
-                    control(feature, "small", cores, small(many)),
-                    control(feature, "large", cores, large(many))));
+        .flatMap(feature ->
+            Stream.of(
+                control(feature, "small", cores, small(many)),
+                control(feature, "large", cores, large(many))));
   }
 
   private static int small(int many) {
@@ -167,11 +166,10 @@ final class Workloads {
 
   private static Stream<Workload> served(int cores) {
     return Arrays.stream(Server.values())
-        .flatMap(
-            server ->
-                Stream.of(
-                    server(server, "trivial", 4 * cores, cores),
-                    server(server, "blocking", 32 * cores, cores)));
+        .flatMap(server ->
+            Stream.of(
+                server(server, "trivial", 4 * cores, cores),
+                server(server, "blocking", 32 * cores, cores)));
   }
 
   /** Has fewer clients than threads, so that it is fair to gRPC's executor, which has no limit. */

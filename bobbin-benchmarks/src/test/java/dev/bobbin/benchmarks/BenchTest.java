@@ -111,12 +111,9 @@ class BenchTest {
   }
 
   private static Stream<Arguments> entries(Stream<Workload> workloads) {
-    return workloads.flatMap(
-        workload ->
-            workload.contenders().stream()
-                .map(
-                    each ->
-                        Arguments.argumentSet(workload.name() + " on " + each, workload, each)));
+    return workloads.flatMap(workload ->
+        workload.contenders().stream()
+            .map(each -> Arguments.argumentSet(workload.name() + " on " + each, workload, each)));
   }
 
   @ParameterizedTest
@@ -247,11 +244,10 @@ class BenchTest {
 
     assertThat(small.contenders())
         .hasSize(4)
-        .allSatisfy(
-            each ->
-                assertThat(standing.nanos(each))
-                    .isPositive()
-                    .isEqualTo(standing.nanos(each, Percentile.P99)));
+        .allSatisfy(each ->
+            assertThat(standing.nanos(each))
+                .isPositive()
+                .isEqualTo(standing.nanos(each, Percentile.P99)));
   }
 
   private static Trial waits(double p50, double p99, double p999) {

@@ -122,11 +122,10 @@ final class Feed implements Runnable {
   private void listen() {
     if (bell.isDone()) {
       bell = store.bell();
-      bell.thenRun(
-          () -> {
-            rung.set(true);
-            news.release();
-          });
+      bell.thenRun(() -> {
+        rung.set(true);
+        news.release();
+      });
     }
   }
 

@@ -53,17 +53,16 @@ final class MemoryStore implements Store {
     if (tasks.size() + fresh > settings.capacity()) {
       return OptionalInt.of(tasks.size());
     }
-    tasksById.forEach(
-        (id, json) -> {
-          if (stateOf(id).equals(UNKNOWN)) {
-            Timed due = after(delay, id);
-            tasks.put(id, new Queued(due, json));
-            enqueue(due);
-          } else {
-            notices.putIfAbsent(id, LOOK);
-            notifyAll();
-          }
-        });
+    tasksById.forEach((id, json) -> {
+      if (stateOf(id).equals(UNKNOWN)) {
+        Timed due = after(delay, id);
+        tasks.put(id, new Queued(due, json));
+        enqueue(due);
+      } else {
+        notices.putIfAbsent(id, LOOK);
+        notifyAll();
+      }
+    });
     return OptionalInt.empty();
   }
 

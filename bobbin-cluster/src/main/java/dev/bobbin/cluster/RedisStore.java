@@ -104,12 +104,11 @@ final class RedisStore implements Store {
     var entries = connection.call(() -> inbox.readAsync(read), BLOCK);
     Map<String, String> notices = new LinkedHashMap<>();
     if (entries != null) {
-      entries.forEach(
-          (entry, outcomes) -> {
-            outcomes.forEach((id, outcome) -> notices.merge(id, outcome, (one, other) -> LOOK));
-            lastNotice = entry;
-            readSinceTrim++;
-          });
+      entries.forEach((entry, outcomes) -> {
+        outcomes.forEach((id, outcome) -> notices.merge(id, outcome, (one, other) -> LOOK));
+        lastNotice = entry;
+        readSinceTrim++;
+      });
     }
     return notices;
   }

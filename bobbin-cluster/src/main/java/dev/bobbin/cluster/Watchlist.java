@@ -147,15 +147,14 @@ final class Watchlist {
     List<Watch> toLookUp = new ArrayList<>();
     store
         .awaitNotices()
-        .forEach(
-            (id, outcome) -> {
-              Watch watch = watches.get(id);
-              if (watch != null && outcome.equals(Store.LOOK)) {
-                toLookUp.add(watch);
-              } else if (watch != null) {
-                settle(watch, outcome, watch.opens.get());
-              }
-            });
+        .forEach((id, outcome) -> {
+          Watch watch = watches.get(id);
+          if (watch != null && outcome.equals(Store.LOOK)) {
+            toLookUp.add(watch);
+          } else if (watch != null) {
+            settle(watch, outcome, watch.opens.get());
+          }
+        });
     lookUp(toLookUp);
   }
 

@@ -67,10 +67,9 @@ class OnServerTest extends WorkerContract {
         .isSubsetOf(key("stream"), key("bell"), key("clock"));
     assertThat(admin.text("XLEN", key("stream"))).isEqualTo("0");
     assertThat(admin.list("XINFO", "CONSUMERS", key("stream"), "workers")).isEmpty();
-    eventually(
-        () ->
-            assertThat(Thread.getAllStackTraces().keySet())
-                .noneMatch(thread -> thread.getName().startsWith(name)));
+    eventually(() ->
+        assertThat(Thread.getAllStackTraces().keySet())
+            .noneMatch(thread -> thread.getName().startsWith(name)));
   }
 
   @Test

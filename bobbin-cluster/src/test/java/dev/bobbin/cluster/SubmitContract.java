@@ -282,10 +282,9 @@ abstract class SubmitContract extends Fixture {
     var chained =
         queue.submitAll(ECHO, numbers(100)).stream()
             .map(ClusterTask::toCompletableFuture)
-            .map(
-                first ->
-                    first.thenApply(
-                        text -> queue.submit(ECHO, text + "b").toCompletableFuture().join()))
+            .map(first ->
+                first.thenApply(
+                    text -> queue.submit(ECHO, text + "b").toCompletableFuture().join()))
             .toList();
     worker(queue).threads(1).start();
 

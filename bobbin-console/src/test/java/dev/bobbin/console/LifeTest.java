@@ -47,11 +47,10 @@ class LifeTest extends Fixture {
 
     await().until(() -> get("pools").json().isEmpty());
     await()
-        .until(
-            () -> {
-              System.gc();
-              return pool.get() == null;
-            });
+        .until(() -> {
+          System.gc();
+          return pool.get() == null;
+        });
   }
 
   @Test

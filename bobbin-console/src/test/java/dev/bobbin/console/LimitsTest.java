@@ -44,13 +44,12 @@ class LimitsTest extends Fixture {
     List<Socket> stalled = new ArrayList<>();
     await()
         .pollInSameThread()
-        .until(
-            () -> {
-              for (long held = threadsIn("readLine"); held < Server.MOST_REQUESTS; held++) {
-                stalled.add(connect("GET /"));
-              }
-              return threadsIn("readLine") == Server.MOST_REQUESTS;
-            });
+        .until(() -> {
+          for (long held = threadsIn("readLine"); held < Server.MOST_REQUESTS; held++) {
+            stalled.add(connect("GET /"));
+          }
+          return threadsIn("readLine") == Server.MOST_REQUESTS;
+        });
 
     assertThatIOException()
         .isThrownBy(() -> get("pools"))

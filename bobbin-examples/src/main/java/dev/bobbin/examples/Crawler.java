@@ -60,10 +60,8 @@ final class Crawler implements AutoCloseable {
           .runTimeout(Duration.ofSeconds(30))
           .retry(RETRY)
           .submit()
-          .onComplete(
-              (status, failure) ->
-                  outcomes.put(
-                      page, failure == null ? status : "gave up: " + failure.getMessage()));
+          .onComplete((status, failure) ->
+              outcomes.put(page, failure == null ? status : "gave up: " + failure.getMessage()));
     }
   }
 

@@ -31,12 +31,11 @@ class ConsumeTest extends ChildProcesses {
   void blockedPartitionFetchesOneWindowAndHoldsUpNoOther() throws Exception {
     Future<StopReport> run =
         inBackground(
-            consumer(
-                (partition, offset) -> {
-                  if (partition == troubled) {
-                    unblocked.await();
-                  }
-                }));
+            consumer((partition, offset) -> {
+              if (partition == troubled) {
+                unblocked.await();
+              }
+            }));
     try {
       await().atMost(PATIENCE).until(() -> healthy.committed() == LENGTH);
       assertThat(troubled.fetched()).isEqualTo(PartitionConsumer.WINDOW);
@@ -75,11 +74,10 @@ class ConsumeTest extends ChildProcesses {
   void stopCommitsTheRunningMessageAndStartsNoOther() throws Exception {
     CountDownLatch started = new CountDownLatch(2);
     PartitionConsumer consumer =
-        consumer(
-            (partition, offset) -> {
-              started.countDown();
-              unblocked.await();
-            });
+        consumer((partition, offset) -> {
+          started.countDown();
+          unblocked.await();
+        });
     Future<StopReport> run = inBackground(consumer);
     try {
       started.await();
@@ -113,10 +111,9 @@ class ConsumeTest extends ChildProcesses {
     try {
       await()
           .atMost(PATIENCE)
-          .until(
-              () ->
-                  Stream.of("quick  handled", "slow   handled", "halts")
-                      .allMatch(read("out")::contains));
+          .until(() ->
+              Stream.of("quick  handled", "slow   handled", "halts")
+                  .allMatch(read("out")::contains));
     } finally {
       process.destroy();
     }

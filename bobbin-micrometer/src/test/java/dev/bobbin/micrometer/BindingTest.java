@@ -136,13 +136,12 @@ class BindingTest extends Fixture {
     registry
         .config()
         .meterFilter(
-            MeterFilter.deny(
-                id -> {
-                  if (id.getName().equals("executor")) {
-                    throw new IllegalStateException("no timers");
-                  }
-                  return false;
-                }));
+            MeterFilter.deny(id -> {
+              if (id.getName().equals("executor")) {
+                throw new IllegalStateException("no timers");
+              }
+              return false;
+            }));
 
     assertThatIllegalStateException()
         .isThrownBy(() -> PoolMetrics.bind(registry, pool))

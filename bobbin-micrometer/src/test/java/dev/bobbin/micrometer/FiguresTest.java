@@ -98,14 +98,13 @@ class FiguresTest extends Fixture {
 
     Map<String, Double> samples = Scrape.of(registry, "timed");
     Map.of("executor_idle_seconds", waits, "executor_seconds", runs)
-        .forEach(
-            (timer, nanos) -> {
-              assertThat(samples).containsEntry(timer + "_count", 20_000.0);
-              assertThat(samples.get(timer + "_sum")).isCloseTo(nanos.getSum() / 1e9, within(1e-8));
-              assertThat(samples.get(timer + "_max"))
-                  .isPositive()
-                  .isCloseTo(nanos.getMax() / 1e9, within(1e-9));
-            });
+        .forEach((timer, nanos) -> {
+          assertThat(samples).containsEntry(timer + "_count", 20_000.0);
+          assertThat(samples.get(timer + "_sum")).isCloseTo(nanos.getSum() / 1e9, within(1e-8));
+          assertThat(samples.get(timer + "_max"))
+              .isPositive()
+              .isCloseTo(nanos.getMax() / 1e9, within(1e-9));
+        });
   }
 
   @Test

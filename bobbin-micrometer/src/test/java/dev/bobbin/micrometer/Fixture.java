@@ -49,11 +49,10 @@ abstract class Fixture {
   /** Returns once a thread of the pool waits at the gate. */
   final void occupy(ExecutorService pool) throws InterruptedException {
     CountDownLatch started = new CountDownLatch(1);
-    pool.submit(
-        () -> {
-          started.countDown();
-          gate.join();
-        });
+    pool.submit(() -> {
+      started.countDown();
+      gate.join();
+    });
     started.await();
   }
 
@@ -80,10 +79,9 @@ abstract class Fixture {
 
   static void awaitCollected(List<? extends Reference<?>> references) {
     eventually()
-        .until(
-            () -> {
-              System.gc();
-              return references.stream().allMatch(each -> each.refersTo(null));
-            });
+        .until(() -> {
+          System.gc();
+          return references.stream().allMatch(each -> each.refersTo(null));
+        });
   }
 }

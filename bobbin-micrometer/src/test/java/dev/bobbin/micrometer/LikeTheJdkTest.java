@@ -100,28 +100,26 @@ class LikeTheJdkTest extends Fixture {
   private List<String> meters(String name) {
     return registry.getMeters().stream()
         .filter(meter -> name.equals(meter.getId().getTag("name")))
-        .map(
-            meter ->
-                "%s %s %s %s %s"
-                    .formatted(
-                        meter.getId().getName(),
-                        meter.getClass(),
-                        meter.getId().getBaseUnit(),
-                        meter.getId().getDescription(),
-                        meter.getId().getTags().stream().map(Tag::getKey).toList()))
+        .map(meter ->
+            "%s %s %s %s %s"
+                .formatted(
+                    meter.getId().getName(),
+                    meter.getClass(),
+                    meter.getId().getBaseUnit(),
+                    meter.getId().getDescription(),
+                    meter.getId().getTags().stream().map(Tag::getKey).toList()))
         .toList();
   }
 
   private void awaitSameSamples(Map<String, Double> differences) {
     eventually()
-        .untilAsserted(
-            () -> {
-              Map<String, Double> expected = Scrape.of(registry, "jdk");
-              Map<String, Double> actual = Scrape.of(registry, "bobbin");
-              assertThat(actual).containsKeys(expected.keySet().toArray(String[]::new));
-              expected.keySet().removeIf(series -> series.matches(".*_seconds_(sum|max)"));
-              expected.putAll(differences);
-              assertThat(actual).containsAllEntriesOf(expected);
-            });
+        .untilAsserted(() -> {
+          Map<String, Double> expected = Scrape.of(registry, "jdk");
+          Map<String, Double> actual = Scrape.of(registry, "bobbin");
+          assertThat(actual).containsKeys(expected.keySet().toArray(String[]::new));
+          expected.keySet().removeIf(series -> series.matches(".*_seconds_(sum|max)"));
+          expected.putAll(differences);
+          assertThat(actual).containsAllEntriesOf(expected);
+        });
   }
 }

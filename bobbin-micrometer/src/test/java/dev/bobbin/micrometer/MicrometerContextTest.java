@@ -70,13 +70,12 @@ class MicrometerContextTest extends Fixture {
     ThreadPool pool = full(new MicrometerContext());
     MDC.put("request", "42");
     Future<String> seen =
-        pool.submit(
-            () -> {
-              String request = MDC.get("request");
-              MDC.clear();
-              MDC.put("left", "behind");
-              return request;
-            });
+        pool.submit(() -> {
+          String request = MDC.get("request");
+          MDC.clear();
+          MDC.put("left", "behind");
+          return request;
+        });
 
     assertThat(seen).isDone();
     assertThat(seen.get()).isEqualTo("42");

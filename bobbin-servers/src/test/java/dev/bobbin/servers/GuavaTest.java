@@ -119,12 +119,11 @@ class GuavaTest extends Fixture {
     public static void main(String[] args) {
       ThreadPool pool = ThreadPool.builder("exiting").threads(1).build();
       ExecutorService exiting = getExitingExecutorService(pool);
-      exiting.execute(
-          () -> {
-            while (!pool.isShutdown()) {
-              Thread.yield();
-            }
-          });
+      exiting.execute(() -> {
+        while (!pool.isShutdown()) {
+          Thread.yield();
+        }
+      });
       exiting.execute(() -> System.out.append("finished").flush());
     }
   }

@@ -30,17 +30,14 @@ abstract class HttpFixture extends Fixture {
   }
 
   static Future<String> request(Socket socket, String name) {
-    return inBackground(
-        () -> {
-          try (socket) {
-            socket
-                .getOutputStream()
-                .write(("GET /?" + name + " HTTP/1.0\r\n\r\n").getBytes(US_ASCII));
-            return outcome(new String(socket.getInputStream().readAllBytes(), US_ASCII));
-          } catch (SocketException reset) {
-            return CLOSED;
-          }
-        });
+    return inBackground(() -> {
+      try (socket) {
+        socket.getOutputStream().write(("GET /?" + name + " HTTP/1.0\r\n\r\n").getBytes(US_ASCII));
+        return outcome(new String(socket.getInputStream().readAllBytes(), US_ASCII));
+      } catch (SocketException reset) {
+        return CLOSED;
+      }
+    });
   }
 
   private static String outcome(String response) {

@@ -127,11 +127,10 @@ class JettyTest extends HttpFixture {
     awaitLoad(3, 0);
 
     Future<Boolean> stopping =
-        inBackground(
-            () -> {
-              server.stop();
-              return pool.isShutdown();
-            });
+        inBackground(() -> {
+          server.stop();
+          return pool.isShutdown();
+        });
     until(graceful::isShutdown);
     openGate();
 

@@ -227,10 +227,9 @@ public class BobbinTaskExecutor extends ThreadPoolTaskExecutor {
 
   @Override
   public void shutdown() {
-    bean.shutDown(
-        millisLeft -> {
-          super.setAwaitTerminationMillis(millisLeft);
-          super.shutdown();
-        });
+    bean.shutDown(millisLeft -> {
+      super.setAwaitTerminationMillis(millisLeft);
+      super.shutdown();
+    });
   }
 }

@@ -215,16 +215,14 @@ public class BobbinTaskScheduler extends ThreadPoolTaskScheduler {
 
   @Override
   public void shutdown() {
-    bean.shutDown(
-        millisLeft -> {
-          timers().windDown();
-          int unrun = timers().cancelTimersDueAfter(bean.waitsForTasks() ? millisLeft : 0);
-          if (unrun > 0) {
-            logger.info(
-                "\"%s\" cancelled %s timers that were not due".formatted(bean.name(), unrun));
-          }
-          super.setAwaitTerminationMillis(millisLeft);
-          super.shutdown();
-        });
+    bean.shutDown(millisLeft -> {
+      timers().windDown();
+      int unrun = timers().cancelTimersDueAfter(bean.waitsForTasks() ? millisLeft : 0);
+      if (unrun > 0) {
+        logger.info("\"%s\" cancelled %s timers that were not due".formatted(bean.name(), unrun));
+      }
+      super.setAwaitTerminationMillis(millisLeft);
+      super.shutdown();
+    });
   }
 }

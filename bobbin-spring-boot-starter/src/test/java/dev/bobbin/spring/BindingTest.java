@@ -18,24 +18,22 @@ import org.springframework.core.env.SystemEnvironmentPropertySource;
 
 class BindingTest extends Fixture {
   private ApplicationContextRunner withVariables(Map<String, Object> variables) {
-    return bobbin.withInitializer(
-        app ->
-            app.getEnvironment()
-                .getPropertySources()
-                .addFirst(
-                    new SystemEnvironmentPropertySource(
-                        StandardEnvironment.SYSTEM_ENVIRONMENT_PROPERTY_SOURCE_NAME, variables)));
+    return bobbin.withInitializer(app ->
+        app.getEnvironment()
+            .getPropertySources()
+            .addFirst(
+                new SystemEnvironmentPropertySource(
+                    StandardEnvironment.SYSTEM_ENVIRONMENT_PROPERTY_SOURCE_NAME, variables)));
   }
 
   private static void assertFails(ApplicationContextRunner runner, String... words) {
-    runner.run(
-        app -> {
-          StringBuilder messages = new StringBuilder();
-          for (Throwable each = app.getStartupFailure(); each != null; each = each.getCause()) {
-            messages.append(each.getMessage());
-          }
-          assertThat(messages).contains(words);
-        });
+    runner.run(app -> {
+      StringBuilder messages = new StringBuilder();
+      for (Throwable each = app.getStartupFailure(); each != null; each = each.getCause()) {
+        messages.append(each.getMessage());
+      }
+      assertThat(messages).contains(words);
+    });
   }
 
   @ParameterizedTest
@@ -67,11 +65,10 @@ class BindingTest extends Fixture {
   @CsvSource({"'true ', 1", "TRUE, 1", "on, 1", "yes, 1", "off, 0"})
   void serverSwitchIsReadAsAnyOtherBoolean(String value, int switches) {
     typed(bobbin, "bobbin.server.enabled", value)
-        .run(
-            app -> {
-              assertThat(app.getBeansOfType(TomcatSwitch.class)).hasSize(switches);
-              assertThat(app.getBeansOfType(JettySwitch.class)).hasSize(switches);
-            });
+        .run(app -> {
+          assertThat(app.getBeansOfType(TomcatSwitch.class)).hasSize(switches);
+          assertThat(app.getBeansOfType(JettySwitch.class)).hasSize(switches);
+        });
   }
 
   @Test
@@ -95,12 +92,11 @@ class BindingTest extends Fixture {
   void variableOverridesAPoolWhoseNameHasADash(String variable) {
     withVariables(Map.of(variable, "3"))
         .withPropertyValues(keys("bobbin.pools.image-resize.", "threads=1; queue-capacity=2"))
-        .run(
-            app -> {
-              assertThat(app.getBeanNamesForType(BobbinTaskExecutor.class))
-                  .containsOnly("applicationTaskExecutor", "image-resize");
-              assertThat(offerAndRelease(app.getBean("image-resize", Executor.class))).isEqualTo(5);
-            });
+        .run(app -> {
+          assertThat(app.getBeanNamesForType(BobbinTaskExecutor.class))
+              .containsOnly("applicationTaskExecutor", "image-resize");
+          assertThat(offerAndRelease(app.getBean("image-resize", Executor.class))).isEqualTo(5);
+        });
   }
 
   private int offerAndRelease(Executor pool) {

@@ -74,11 +74,10 @@ class DecorationTest extends Fixture {
   @Test
   void decoratorSetOnARunningExecutorApplies() {
     user.set("ada");
-    bobbin.run(
-        app -> {
-          executor(app).setTaskDecorator(carryUser);
-          assertThat(work(app).call(user::get).get()).isEqualTo("ada");
-        });
+    bobbin.run(app -> {
+      executor(app).setTaskDecorator(carryUser);
+      assertThat(work(app).call(user::get).get()).isEqualTo("ada");
+    });
   }
 
   @Test
@@ -88,27 +87,25 @@ class DecorationTest extends Fixture {
     withMail.run(app -> assertThat(work(app).call(() -> MDC.get("request")).get()).isNull());
     decorated
         .withPropertyValues("bobbin.propagate-mdc=true")
-        .run(
-            app ->
-                assertThat(readEverywhere(app, () -> user.get() + MDC.get("request")))
-                    .containsOnly("ada42"));
+        .run(app ->
+            assertThat(readEverywhere(app, () -> user.get() + MDC.get("request")))
+                .containsOnly("ada42"));
   }
 
   @Test
   void mdcNeitherLeaksToTheNextTaskNorIsLostByACallerThatRuns() {
     withMail
         .withPropertyValues(keys("bobbin.", "propagate-mdc=true; pools.mail.overflow=caller-runs"))
-        .run(
-            app -> {
-              scheduler(app).submit(() -> MDC.put("left", "behind")).get();
-              assertThat(scheduler(app).submit(() -> MDC.get("left")).get()).isNull();
+        .run(app -> {
+          scheduler(app).submit(() -> MDC.put("left", "behind")).get();
+          assertThat(scheduler(app).submit(() -> MDC.get("left")).get()).isNull();
 
-              MDC.put("request", "42");
-              offerBlocked(mail(app), 1);
-              mail(app).execute(MDC::clear);
-              gate.countDown();
-              assertThat(MDC.get("request")).isEqualTo("42");
-            });
+          MDC.put("request", "42");
+          offerBlocked(mail(app), 1);
+          mail(app).execute(MDC::clear);
+          gate.countDown();
+          assertThat(MDC.get("request")).isEqualTo("42");
+        });
   }
 
   @Test
@@ -122,25 +119,23 @@ class DecorationTest extends Fixture {
         };
     bobbin
         .withPropertyValues("bobbin.propagate-mdc=true")
-        .run(
-            app -> {
-              scheduler(app).schedule(untidy, previous -> Instant.now());
-              assertThat(List.of(seen.take(), seen.take())).containsOnly(Map.of("request", "42"));
-            });
+        .run(app -> {
+          scheduler(app).schedule(untidy, previous -> Instant.now());
+          assertThat(List.of(seen.take(), seen.take())).containsOnly(Map.of("request", "42"));
+        });
   }
 
   @Test
   void decoratedTaskThatIsDiscardedLeavesNoFutureHanging() {
     decorated
         .withPropertyValues("bobbin.pools.mail.overflow=discard")
-        .run(
-            app -> {
-              offerBlocked(mail(app), 1);
-              assertThat(mail(app).submit(() -> {})).isCancelled();
-              assertThatThrownBy(() -> work(app).callOnMail(() -> ""))
-                  .isInstanceOf(TaskRejectedException.class);
-              gate.countDown();
-            });
+        .run(app -> {
+          offerBlocked(mail(app), 1);
+          assertThat(mail(app).submit(() -> {})).isCancelled();
+          assertThatThrownBy(() -> work(app).callOnMail(() -> ""))
+              .isInstanceOf(TaskRejectedException.class);
+          gate.countDown();
+        });
   }
 
   @Test

@@ -59,14 +59,13 @@ class DefaultExecutorsTest extends Fixture {
   void asyncAndScheduledMethodsRunOnBobbinAndOneLineSaysSo(CapturedOutput log) {
     bobbin
         .withUserConfiguration(Timers.class)
-        .run(
-            app -> {
-              assertThat(work(app).call(Fixture::where).get()).isEqualTo("task-1 on Bobbin");
-              assertThat(app.getBean(Timers.class).rate.get()).isEqualTo("scheduling-1 on Bobbin");
-              assertThat(app.getBean(Timers.class).cron.get()).isEqualTo("scheduling-1 on Bobbin");
-              assertThat(log)
-                  .containsOnlyOnce("Running on Bobbin: applicationTaskExecutor, taskScheduler");
-            });
+        .run(app -> {
+          assertThat(work(app).call(Fixture::where).get()).isEqualTo("task-1 on Bobbin");
+          assertThat(app.getBean(Timers.class).rate.get()).isEqualTo("scheduling-1 on Bobbin");
+          assertThat(app.getBean(Timers.class).cron.get()).isEqualTo("scheduling-1 on Bobbin");
+          assertThat(log)
+              .containsOnlyOnce("Running on Bobbin: applicationTaskExecutor, taskScheduler");
+        });
   }
 
   @Test
@@ -77,11 +76,10 @@ class DefaultExecutorsTest extends Fixture {
           runs.countDown();
           throw new IllegalStateException("planned");
         };
-    bobbin.run(
-        app -> {
-          scheduler(app).schedule(failing, previous -> Instant.now().plusMillis(1));
-          pass(runs);
-        });
+    bobbin.run(app -> {
+      scheduler(app).schedule(failing, previous -> Instant.now().plusMillis(1));
+      pass(runs);
+    });
   }
 
   @Test
@@ -91,23 +89,21 @@ class DefaultExecutorsTest extends Fixture {
         () -> {
           throw new IllegalStateException("seen already");
         };
-    bobbin.run(
-        app -> {
-          // As Spring's default handler does, this passes the failure on to the future.
-          scheduler(app)
-              .setErrorHandler(
-                  failure -> {
-                    handled.countDown();
-                    throw (IllegalStateException) failure;
-                  });
-          Scheduler pool = app.getBean(BobbinTaskScheduler.class).getScheduler();
-          scheduler(app).execute(failing);
-          scheduler(app).schedule(failing, Instant.now());
-          scheduler(app).submit(Executors.callable(failing));
-          pass(handled);
-          app.close();
-          until(pool::isTerminated);
-        });
+    bobbin.run(app -> {
+      // As Spring's default handler does, this passes the failure on to the future.
+      scheduler(app)
+          .setErrorHandler(failure -> {
+            handled.countDown();
+            throw (IllegalStateException) failure;
+          });
+      Scheduler pool = app.getBean(BobbinTaskScheduler.class).getScheduler();
+      scheduler(app).execute(failing);
+      scheduler(app).schedule(failing, Instant.now());
+      scheduler(app).submit(Executors.callable(failing));
+      pass(handled);
+      app.close();
+      until(pool::isTerminated);
+    });
     assertThat(log).doesNotContain("seen already");
   }
 
@@ -119,40 +115,33 @@ class DefaultExecutorsTest extends Fixture {
                 .call(() -> Integer.parseInt("planned"))
                 .handle((value, thrown) -> "" + thrown)
                 .join();
-    stock.run(
-        before ->
-            bobbin.run(
-                after ->
-                    assertThat(failure.apply(after))
-                        .contains("planned")
-                        .isEqualTo(failure.apply(before))));
+    stock.run(before ->
+        bobbin.run(after ->
+            assertThat(failure.apply(after)).contains("planned").isEqualTo(failure.apply(before))));
   }
 
   @Test
   void schedulerRunsACompletableTaskAndRefusesOneAsSpringsDoes() {
-    bobbin.run(
-        app -> {
-          ThreadPoolTaskScheduler timers = scheduler(app);
-          assertThat(timers.submitCompletable(Fixture::where).get())
-              .isEqualTo("scheduling-1 on Bobbin");
-          timers.shutdown();
-          assertThatThrownBy(() -> timers.submitCompletable(() -> {}))
-              .isInstanceOf(TaskRejectedException.class);
-        });
+    bobbin.run(app -> {
+      ThreadPoolTaskScheduler timers = scheduler(app);
+      assertThat(timers.submitCompletable(Fixture::where).get())
+          .isEqualTo("scheduling-1 on Bobbin");
+      timers.shutdown();
+      assertThatThrownBy(() -> timers.submitCompletable(() -> {}))
+          .isInstanceOf(TaskRejectedException.class);
+    });
   }
 
   @Test
   void codeThatInjectsBySpringsClassesGetsBobbins() {
     bobbin
         .withUserConfiguration(ByClass.class)
-        .run(
-            app -> {
-              ByClass injected = app.getBean(ByClass.class);
-              assertThat(injected.tasks().submit(Fixture::where).get())
-                  .isEqualTo("task-1 on Bobbin");
-              assertThat(injected.timers().submit(Fixture::where).get())
-                  .isEqualTo("scheduling-1 on Bobbin");
-            });
+        .run(app -> {
+          ByClass injected = app.getBean(ByClass.class);
+          assertThat(injected.tasks().submit(Fixture::where).get()).isEqualTo("task-1 on Bobbin");
+          assertThat(injected.timers().submit(Fixture::where).get())
+              .isEqualTo("scheduling-1 on Bobbin");
+        });
   }
 
   @Test
@@ -161,9 +150,8 @@ class DefaultExecutorsTest extends Fixture {
         app ->
             Stream.of(app.getBeanNamesForType(Executor.class))
                 .collect(Collectors.toMap(name -> name, name -> List.of(app.getAliases(name))));
-    stock.run(
-        before ->
-            bobbin.run(after -> assertThat(names.apply(after)).isEqualTo(names.apply(before))));
+    stock.run(before ->
+        bobbin.run(after -> assertThat(names.apply(after)).isEqualTo(names.apply(before))));
   }
 
   @Test
@@ -171,12 +159,11 @@ class DefaultExecutorsTest extends Fixture {
     bobbin
         .withBean("taskExecutor", ThreadPoolTaskExecutor.class)
         .withBean("taskScheduler", ThreadPoolTaskScheduler.class)
-        .run(
-            app -> {
-              assertThat(work(app).call(Fixture::where).get()).isEqualTo("taskExecutor-1");
-              assertThat(scheduler(app).submit(Fixture::where).get()).isEqualTo("taskScheduler-1");
-              assertThat(log).contains("Nothing runs on Bobbin");
-            });
+        .run(app -> {
+          assertThat(work(app).call(Fixture::where).get()).isEqualTo("taskExecutor-1");
+          assertThat(scheduler(app).submit(Fixture::where).get()).isEqualTo("taskScheduler-1");
+          assertThat(log).contains("Nothing runs on Bobbin");
+        });
   }
 
   @Test
@@ -213,13 +200,12 @@ class DefaultExecutorsTest extends Fixture {
   void virtualThreadsWinButNamedPoolsStay() {
     bobbin
         .withPropertyValues("spring.threads.virtual.enabled=true", "bobbin.pools.mail.threads=1")
-        .run(
-            app -> {
-              assertThat(work(app).call(() -> Thread.currentThread().toString()).get())
-                  .startsWith("VirtualThread");
-              assertThat(app).doesNotHaveBean(BobbinTaskScheduler.class);
-              assertThat(work(app).callOnMail(Fixture::where).get()).isEqualTo("mail-1 on Bobbin");
-            });
+        .run(app -> {
+          assertThat(work(app).call(() -> Thread.currentThread().toString()).get())
+              .startsWith("VirtualThread");
+          assertThat(app).doesNotHaveBean(BobbinTaskScheduler.class);
+          assertThat(work(app).callOnMail(Fixture::where).get()).isEqualTo("mail-1 on Bobbin");
+        });
   }
 
   @Test
@@ -234,10 +220,9 @@ class DefaultExecutorsTest extends Fixture {
 
   @Test
   void askingForTheJdksSchedulerSaysWhatToCallInstead() {
-    bobbin.run(
-        app ->
-            assertThatThrownBy(scheduler(app)::getScheduledThreadPoolExecutor)
-                .hasMessageContaining("getScheduledExecutor()"));
+    bobbin.run(app ->
+        assertThatThrownBy(scheduler(app)::getScheduledThreadPoolExecutor)
+            .hasMessageContaining("getScheduledExecutor()"));
   }
 
   @Test
@@ -246,14 +231,9 @@ class DefaultExecutorsTest extends Fixture {
     shared.counter("executor.refused", "name", "taskScheduler");
     bobbin
         .withBean(MeterRegistry.class, () -> shared)
-        .run(
-            app ->
-                assertThat(
-                        shared
-                            .get("executor.pool.core")
-                            .tag("name", "taskScheduler")
-                            .gauge()
-                            .value())
-                    .isOne());
+        .run(app ->
+            assertThat(
+                    shared.get("executor.pool.core").tag("name", "taskScheduler").gauge().value())
+                .isOne());
   }
 }

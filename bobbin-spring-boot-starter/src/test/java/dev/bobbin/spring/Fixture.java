@@ -88,9 +88,8 @@ abstract class Fixture {
   static String where() {
     boolean onBobbin =
         StackWalker.getInstance()
-            .walk(
-                frames ->
-                    frames.anyMatch(frame -> frame.getClassName().contains("bobbin.internal")));
+            .walk(frames ->
+                frames.anyMatch(frame -> frame.getClassName().contains("bobbin.internal")));
     return threadName() + (onBobbin ? " on Bobbin" : "");
   }
 
@@ -128,10 +127,9 @@ abstract class Fixture {
 
   /** Keeps the spaces around a value, which withPropertyValues would strip. */
   static ApplicationContextRunner typed(ApplicationContextRunner runner, String key, String value) {
-    return runner.withInitializer(
-        app ->
-            app.getEnvironment()
-                .getPropertySources()
-                .addFirst(new MapPropertySource(key, Map.of(key, value))));
+    return runner.withInitializer(app ->
+        app.getEnvironment()
+            .getPropertySources()
+            .addFirst(new MapPropertySource(key, Map.of(key, value))));
   }
 }

@@ -48,23 +48,20 @@ class NamedPoolsTest extends Fixture {
   @Test
   void poolServesItsNameAndLeavesTheDefaultsAlone() {
     withMail("threads=1")
-        .run(
-            app -> {
-              assertThat(work(app).callOnMail(Fixture::where).get()).isEqualTo("mail-1 on Bobbin");
-              assertThat(work(app).call(Fixture::where).get()).isEqualTo("task-1 on Bobbin");
-              assertThat(scheduler(app).submit(Fixture::where).get())
-                  .isEqualTo("scheduling-1 on Bobbin");
-            });
+        .run(app -> {
+          assertThat(work(app).callOnMail(Fixture::where).get()).isEqualTo("mail-1 on Bobbin");
+          assertThat(work(app).call(Fixture::where).get()).isEqualTo("task-1 on Bobbin");
+          assertThat(scheduler(app).submit(Fixture::where).get())
+              .isEqualTo("scheduling-1 on Bobbin");
+        });
   }
 
   @Test
   void poolIsInjectedByItsQualifierAndMakesNothingAmbiguous() {
     withoutScheduling()
         .withUserConfiguration(Client.class)
-        .run(
-            app ->
-                assertThat(app.getBean(Client.class))
-                    .isEqualTo(new Client(mail(app), executor(app))));
+        .run(app ->
+            assertThat(app.getBean(Client.class)).isEqualTo(new Client(mail(app), executor(app))));
   }
 
   @Test
@@ -85,12 +82,11 @@ class NamedPoolsTest extends Fixture {
     withMail("threads=3")
         .withPropertyValues(keys("spring.task.execution.pool.", "core-size=1; max-size=2"))
         .withBean(ThreadPoolTaskExecutorCustomizer.class, () -> prestart)
-        .run(
-            app -> {
-              assertThat(mail(app).getMaxPoolSize()).isEqualTo(3);
-              assertThat(mail(app).getPoolSize()).isZero();
-              assertThat(mail(app).getThreadPool().allowsCoreThreadTimeOut()).isFalse();
-            });
+        .run(app -> {
+          assertThat(mail(app).getMaxPoolSize()).isEqualTo(3);
+          assertThat(mail(app).getPoolSize()).isZero();
+          assertThat(mail(app).getThreadPool().allowsCoreThreadTimeOut()).isFalse();
+        });
   }
 
   @ParameterizedTest
@@ -102,12 +98,11 @@ class NamedPoolsTest extends Fixture {
   })
   void poolTakesAndGrowsAsDeclared(String settings, int taken, int threads) {
     withMail(settings)
-        .run(
-            app -> {
-              assertThat(offerBlocked(mail(app), 6)).isEqualTo(taken);
-              until(() -> mail(app).getPoolSize() == threads);
-              gate.countDown();
-            });
+        .run(app -> {
+          assertThat(offerBlocked(mail(app), 6)).isEqualTo(taken);
+          until(() -> mail(app).getPoolSize() == threads);
+          gate.countDown();
+        });
   }
 
   @ParameterizedTest
@@ -122,10 +117,8 @@ class NamedPoolsTest extends Fixture {
   })
   void keepAliveIsReadAsTypedAndZeroMeansNever(String typed, long nanos) {
     typed(bobbin, "bobbin.pools.mail.keep-alive", typed)
-        .run(
-            app ->
-                assertThat(mail(app).getThreadPool().getKeepAliveTime(NANOSECONDS))
-                    .isEqualTo(nanos));
+        .run(app ->
+            assertThat(mail(app).getThreadPool().getKeepAliveTime(NANOSECONDS)).isEqualTo(nanos));
   }
 
   @ParameterizedTest
@@ -140,11 +133,10 @@ class NamedPoolsTest extends Fixture {
   })
   void overflowIsANameOrAClass(String typed, String handler) {
     typed(bobbin, "bobbin.pools.mail.overflow", typed)
-        .run(
-            app ->
-                assertThat(mail(app).getThreadPool().getRejectedExecutionHandler())
-                    .asString()
-                    .contains(handler));
+        .run(app ->
+            assertThat(mail(app).getThreadPool().getRejectedExecutionHandler())
+                .asString()
+                .contains(handler));
   }
 
   @Test
@@ -152,22 +144,20 @@ class NamedPoolsTest extends Fixture {
     withMail(
             "threads=1; queue-capacity=0; overflow="
                 + ThreadPoolExecutor.DiscardPolicy.class.getName())
-        .run(
-            app -> {
-              offerBlocked(mail(app), 1);
-              CompletableFuture<String> discarded = work(app).callOnMail(() -> "");
-              gate.countDown();
-              assertThat(discarded).isCancelled();
-            });
+        .run(app -> {
+          offerBlocked(mail(app), 1);
+          CompletableFuture<String> discarded = work(app).callOnMail(() -> "");
+          gate.countDown();
+          assertThat(discarded).isCancelled();
+        });
   }
 
   @Test
   void childContextSharesItsParentsPool() {
     withMail("threads=1")
-        .run(
-            parent ->
-                withMail("threads=1")
-                    .withParent(parent)
-                    .run(child -> assertThat(mail(child)).isSameAs(mail(parent))));
+        .run(parent ->
+            withMail("threads=1")
+                .withParent(parent)
+                .run(child -> assertThat(mail(child)).isSameAs(mail(parent))));
   }
 }

@@ -32,14 +32,13 @@ class SettingsTest extends Fixture {
       Fixture tasks = new Fixture() {};
       setUp
           .apply(runner)
-          .run(
-              app -> {
-                try {
-                  seen.add(probe.observe(app, tasks));
-                } finally {
-                  tasks.gate.countDown();
-                }
-              });
+          .run(app -> {
+            try {
+              seen.add(probe.observe(app, tasks));
+            } finally {
+              tasks.gate.countDown();
+            }
+          });
     }
     assertThat(seen.get(1)).isEqualTo(seen.get(0));
     return seen.get(1);
@@ -73,10 +72,8 @@ class SettingsTest extends Fixture {
         (app, tasks) -> {
           ThreadPoolTaskExecutor executor = executor(app);
           assertThat(tasks.offerBlocked(executor, 20)).isEqualTo(taken);
-          until(
-              () ->
-                  executor.getActiveCount() == threads
-                      && executor.getQueueSize() == taken - threads);
+          until(() ->
+              executor.getActiveCount() == threads && executor.getQueueSize() == taken - threads);
           return List.of(executor.getPoolSize(), settingsOf(executor));
         });
   }
@@ -143,30 +140,29 @@ class SettingsTest extends Fixture {
   void stoppedContextFinishesWhatRunsAndHoldsTheRestUntilItStarts() {
     bobbin
         .withPropertyValues("spring.task.execution.pool.core-size=1")
-        .run(
-            app -> {
-              CountDownLatch started = new CountDownLatch(2);
-              Runnable slow =
-                  () -> {
-                    started.countDown();
-                    block();
-                  };
-              Future<?> running = executor(app).submit(slow);
-              scheduler(app).execute(slow);
-              pass(started);
-              Future<?> queued = executor(app).submit(() -> {});
-              CompletableFuture<Void> stopped = CompletableFuture.runAsync(app::stop);
-              until(() -> !executor(app).isRunning() && !scheduler(app).isRunning());
-              assertThat(stopped).isNotDone();
+        .run(app -> {
+          CountDownLatch started = new CountDownLatch(2);
+          Runnable slow =
+              () -> {
+                started.countDown();
+                block();
+              };
+          Future<?> running = executor(app).submit(slow);
+          scheduler(app).execute(slow);
+          pass(started);
+          Future<?> queued = executor(app).submit(() -> {});
+          CompletableFuture<Void> stopped = CompletableFuture.runAsync(app::stop);
+          until(() -> !executor(app).isRunning() && !scheduler(app).isRunning());
+          assertThat(stopped).isNotDone();
 
-              gate.countDown();
-              stopped.get();
-              assertThat(running).isDone();
-              assertThat(queued).isNotDone();
+          gate.countDown();
+          stopped.get();
+          assertThat(running).isDone();
+          assertThat(queued).isNotDone();
 
-              app.start();
-              queued.get();
-              assertThat(executor(app).isRunning()).isTrue();
-            });
+          app.start();
+          queued.get();
+          assertThat(executor(app).isRunning()).isTrue();
+        });
   }
 }

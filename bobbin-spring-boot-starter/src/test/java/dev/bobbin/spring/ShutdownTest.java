@@ -37,11 +37,10 @@ class ShutdownTest extends Fixture {
   /** Closes the context, and opens the gate once a pool is being waited for. */
   private void closeThenRelease(ConfigurableApplicationContext app) throws Exception {
     CompletableFuture<Void> closed = CompletableFuture.runAsync(app::close);
-    until(
-        () ->
-            closed.isDone()
-                || Thread.getAllStackTraces().keySet().stream()
-                    .anyMatch(thread -> thread.getName().equals("mail-stop")));
+    until(() ->
+        closed.isDone()
+            || Thread.getAllStackTraces().keySet().stream()
+                .anyMatch(thread -> thread.getName().equals("mail-stop")));
     gate.countDown();
     closed.get();
   }
@@ -66,75 +65,69 @@ class ShutdownTest extends Fixture {
   void queuedTasksAndFollowUpsOnAnyPoolFinishBeforeBeansAreDestroyed(String settings) {
     application
         .withPropertyValues(keys("spring.task.", settings))
-        .run(
-            app -> {
-              List<Executor> pools = List.of(executor(app), scheduler(app), mail(app));
-              Future<?> distant =
-                  scheduler(app).schedule(() -> {}, Instant.now().plusSeconds(7200));
-              scheduler(app).schedule(() -> {}, previous -> Instant.now().plusSeconds(600));
-              scheduler(app).schedule(() -> {}, previous -> Instant.now());
-              scheduler(app).scheduleAtFixedRate(() -> {}, Duration.ofNanos(1));
-              mail(app).execute(this::block);
-              mail(app).execute(() -> relay(pools, 0));
+        .run(app -> {
+          List<Executor> pools = List.of(executor(app), scheduler(app), mail(app));
+          Future<?> distant = scheduler(app).schedule(() -> {}, Instant.now().plusSeconds(7200));
+          scheduler(app).schedule(() -> {}, previous -> Instant.now().plusSeconds(600));
+          scheduler(app).schedule(() -> {}, previous -> Instant.now());
+          scheduler(app).scheduleAtFixedRate(() -> {}, Duration.ofNanos(1));
+          mail(app).execute(this::block);
+          mail(app).execute(() -> relay(pools, 0));
 
-              closeThenRelease(app);
+          closeThenRelease(app);
 
-              assertThat(events).containsExactly("relayed", "destroyed");
-              assertThat(distant).isCancelled();
-            });
+          assertThat(events).containsExactly("relayed", "destroyed");
+          assertThat(distant).isCancelled();
+        });
   }
 
   @Test
   void stoppedContextFinishesItsQueueWhenItCloses() {
-    application.run(
-        app -> {
-          app.stop();
-          mail(app).execute(() -> events.add("ran"));
-          app.close();
-          assertThat(events).containsExactly("ran", "destroyed");
-        });
+    application.run(app -> {
+      app.stop();
+      mail(app).execute(() -> events.add("ran"));
+      app.close();
+      assertThat(events).containsExactly("ran", "destroyed");
+    });
   }
 
   @Test
   void stoppedContextRunsTasksForTheListenersOfItsClose() {
-    application.run(
-        app -> {
-          List<Executor> pools = List.of(executor(app), scheduler(app), mail(app));
-          ApplicationListener<ContextClosedEvent> flush =
-              new ApplicationListener<>() {
-                @Override
-                public void onApplicationEvent(ContextClosedEvent closed) {
-                  CountDownLatch ran = new CountDownLatch(pools.size());
-                  pools.forEach(pool -> pool.execute(ran::countDown));
-                  pass(ran);
-                  events.add("flushed");
-                }
-              };
-          app.addApplicationListener(flush);
-          app.stop();
-          app.close();
-          assertThat(events).containsExactly("flushed", "destroyed");
-        });
+    application.run(app -> {
+      List<Executor> pools = List.of(executor(app), scheduler(app), mail(app));
+      ApplicationListener<ContextClosedEvent> flush =
+          new ApplicationListener<>() {
+            @Override
+            public void onApplicationEvent(ContextClosedEvent closed) {
+              CountDownLatch ran = new CountDownLatch(pools.size());
+              pools.forEach(pool -> pool.execute(ran::countDown));
+              pass(ran);
+              events.add("flushed");
+            }
+          };
+      app.addApplicationListener(flush);
+      app.stop();
+      app.close();
+      assertThat(events).containsExactly("flushed", "destroyed");
+    });
   }
 
   @Test
   void stuckTaskIsReportedAndInterruptedWhenThePhaseTimesOut(CapturedOutput log) {
     application
         .withPropertyValues("spring.lifecycle.timeout-per-shutdown-phase=50ms")
-        .run(
-            app -> {
-              ThreadPool pool = mail(app).getThreadPool();
-              mail(app).submit(this::block);
-              Future<?> queued = mail(app).submit(() -> {});
-              until(() -> pool.diagnose().contains("Fixture.pass"));
+        .run(app -> {
+          ThreadPool pool = mail(app).getThreadPool();
+          mail(app).submit(this::block);
+          Future<?> queued = mail(app).submit(() -> {});
+          until(() -> pool.diagnose().contains("Fixture.pass"));
 
-              app.close();
+          app.close();
 
-              assertThat(log)
-                  .containsPattern("\"mail\" cancels its unfinished tasks.*Fixture.pass");
-              assertThat(queued).isCancelled();
-              assertThat(pool.awaitTermination(30, SECONDS)).isTrue();
-            });
+          assertThat(log).containsPattern("\"mail\" cancels its unfinished tasks.*Fixture.pass");
+          assertThat(queued).isCancelled();
+          assertThat(pool.awaitTermination(30, SECONDS)).isTrue();
+        });
   }
 
   @ParameterizedTest
@@ -143,24 +136,23 @@ class ShutdownTest extends Fixture {
     application
         .withPropertyValues(
             "spring.lifecycle.timeout-per-shutdown-phase=1ms", "bobbin.propagate-mdc=" + decorated)
-        .run(
-            app -> {
-              // No interrupt ends this task, so its thread cannot get to the others.
-              CompletableFuture<Void> release = new CompletableFuture<>();
-              mail(app).execute(release::join);
-              scheduler(app).execute(release::join);
-              List<CompletableFuture<?>> queued =
-                  List.of(
-                      work(app).callOnMail(() -> ""),
-                      mail(app).submitCompletable(() -> {}),
-                      scheduler(app).submitCompletable(() -> ""),
-                      scheduler(app).submitCompletable(() -> {}));
+        .run(app -> {
+          // No interrupt ends this task, so its thread cannot get to the others.
+          CompletableFuture<Void> release = new CompletableFuture<>();
+          mail(app).execute(release::join);
+          scheduler(app).execute(release::join);
+          List<CompletableFuture<?>> queued =
+              List.of(
+                  work(app).callOnMail(() -> ""),
+                  mail(app).submitCompletable(() -> {}),
+                  scheduler(app).submitCompletable(() -> ""),
+                  scheduler(app).submitCompletable(() -> {}));
 
-              app.close();
-              release.complete(null);
+          app.close();
+          release.complete(null);
 
-              assertThat(queued).allMatch(Future::isCancelled);
-            });
+          assertThat(queued).allMatch(Future::isCancelled);
+        });
   }
 
   @Test
@@ -170,16 +162,15 @@ class ShutdownTest extends Fixture {
             keys(
                 "spring.task.execution.shutdown.",
                 "await-termination=true; await-termination-period=50ms"))
-        .run(
-            app -> {
-              Future<?> slow = executor(app).submit(this::block);
+        .run(app -> {
+          Future<?> slow = executor(app).submit(this::block);
 
-              app.close();
+          app.close();
 
-              assertThat(log).contains("\"applicationTaskExecutor\" still has tasks");
-              gate.countDown();
-              slow.get();
-            });
+          assertThat(log).contains("\"applicationTaskExecutor\" still has tasks");
+          gate.countDown();
+          slow.get();
+        });
   }
 
   @Test
@@ -189,11 +180,10 @@ class ShutdownTest extends Fixture {
             keys(
                 "spring.task.scheduling.shutdown.",
                 "await-termination=true; await-termination-period=1h"))
-        .run(
-            app -> {
-              scheduler(app).schedule(() -> events.add("fired"), Instant.now().plusMillis(200));
-              app.close();
-              assertThat(events).contains("fired");
-            });
+        .run(app -> {
+          scheduler(app).schedule(() -> events.add("fired"), Instant.now().plusMillis(200));
+          app.close();
+          assertThat(events).contains("fired");
+        });
   }
 }

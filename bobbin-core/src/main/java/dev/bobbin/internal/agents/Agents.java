@@ -65,7 +65,7 @@ public final class Agents {
             new SynchronousQueue<>(),
             // Not the default factory, which would keep the caller's thread group.
             body -> null,
-            (task, unused) -> REJECTED.set(task));
+            (task, _) -> REJECTED.set(task));
     pool.shutdown();
     return pool;
   }

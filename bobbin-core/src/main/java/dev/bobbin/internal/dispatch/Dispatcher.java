@@ -215,14 +215,13 @@ public abstract sealed class Dispatcher implements Backlog
   /** Removes the cancelled futures that wait. Returns whether there were any. */
   public final boolean purge() {
     return queue()
-        .removeIf(
-            task -> {
-              boolean cancelled = task instanceof Future<?> future && future.isCancelled();
-              if (cancelled) {
-                noteRemoval(task);
-              }
-              return cancelled;
-            });
+        .removeIf(task -> {
+          boolean cancelled = task instanceof Future<?> future && future.isCancelled();
+          if (cancelled) {
+            noteRemoval(task);
+          }
+          return cancelled;
+        });
   }
 
   /** Starts a thread if there is none, or else throws a refusal. */

@@ -49,6 +49,7 @@ public abstract class Gate<T extends NumberedTask<?>> {
 
   // The moves
 
+  @SuppressWarnings("ReferenceEquality")
   protected final boolean holds(NumberedTask<?> task) {
     return task.location == this;
   }

@@ -63,6 +63,7 @@ public abstract class LiveQueue extends AbstractQueue<Runnable> implements Block
     return Spliterators.spliterator(this, traits);
   }
 
+  @SuppressWarnings("ReferenceEquality")
   protected final void checkSink(Collection<?> sink) {
     if (Objects.requireNonNull(sink, "sink is null") == this) {
       throw new IllegalArgumentException("drainTo: a queue cannot be drained into itself");

@@ -176,6 +176,7 @@ final class OwnQueueSource implements TaskSource {
   }
 
   /** Returns what {@link TaskQueue#poll} does, but gives up only after several lost races. */
+  @SuppressWarnings("ReferenceEquality")
   private @Nullable Runnable poll() {
     Runnable task;
     while ((task = reader.poll()) == TaskQueue.LOST_RACE) {
@@ -187,6 +188,7 @@ final class OwnQueueSource implements TaskSource {
     return task;
   }
 
+  @SuppressWarnings("ReferenceEquality")
   private static boolean isTask(@Nullable Runnable polled) {
     return polled != null && polled != TaskQueue.LOST_RACE;
   }

@@ -68,7 +68,7 @@ final class FailureLog {
   synchronized void release(String type, @Nullable Sample sample) {
     if (sample != null) {
       SAMPLES_IN_THE_JVM.decrementAndGet();
-      samplesByType.computeIfPresent(type, (unused, kept) -> kept == 1 ? null : kept - 1);
+      samplesByType.computeIfPresent(type, (_, kept) -> kept == 1 ? null : kept - 1);
     }
   }
 

@@ -71,6 +71,7 @@ public final class Futures {
   }
 
   /** Returns the failure that a finished task kept in its future or gave to a handler, or null. */
+  @SuppressWarnings("ReferenceEquality")
   public static @Nullable Throwable failureInside(Runnable task) {
     if (task instanceof TaskFuture<?> own && own.hasFailed()) {
       return own.peekFailure();
@@ -85,6 +86,7 @@ public final class Futures {
     return task instanceof FutureTask<?> foreign && foreign.isDone() ? failureOf(foreign) : null;
   }
 
+  @SuppressWarnings("InterruptedInCatchBlock") // The finally block restores it.
   public static @Nullable Throwable failureOf(Future<?> done) {
     boolean interrupted = false;
     try {

@@ -62,6 +62,7 @@ public final class NestedRuns {
   }
 
   /** Interrupts {@code task} on {@code runner}: now, or when the tasks inside it have returned. */
+  @SuppressWarnings("ReferenceEquality")
   public void interrupt(Thread runner, Runnable task) {
     innermost.compute(
         runner,

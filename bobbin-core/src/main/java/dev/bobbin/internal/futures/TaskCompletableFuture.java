@@ -67,11 +67,10 @@ final class TaskCompletableFuture<T extends @Nullable Object> extends Completabl
   private void awaitAsWorker() throws InterruptedException {
     if (!isDone() && task.scope.workerWaits.callerIsWorker()) {
       Signal done = new Signal(task.scope, () -> hasTimeLimit ? null : task);
-      handle(
-          (result, failure) -> {
-            done.fire();
-            return done;
-          });
+      handle((result, failure) -> {
+        done.fire();
+        return done;
+      });
       done.awaitEnd(Deadline.FOREVER);
     }
   }

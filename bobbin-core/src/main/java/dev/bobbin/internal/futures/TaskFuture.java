@@ -31,6 +31,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A timeout takes the same path as {@code cancel(true)}, and ends as FAILED. A task that repeats
  * or retries goes from its thread back to null.
  */
+@SuppressWarnings("ReferenceEquality") // States are compared as the compare-and-set does.
 public class TaskFuture<T extends @Nullable Object> extends Awaitable
     implements RunnableFuture<T>, Wrapper {
   private static final VarHandle STATE =
@@ -39,12 +40,6 @@ public class TaskFuture<T extends @Nullable Object> extends Awaitable
   /** Stands for the result of a body that is a {@link Callable}. */
   public static final Object RESULT_OF_CALL = new Object();
 
-  private enum Kind {
-    SUCCEEDED,
-    FAILED,
-    CANCELLED
-  }
-
   /**
    * A final state.
    *
@@ -52,11 +47,11 @@ public class TaskFuture<T extends @Nullable Object> extends Awaitable
    *     until the state is replaced
    * @param imposed the failure, if the body did not throw it, as with a timeout
    */
-  private record End(Kind kind, boolean interrupting, @Nullable Object imposed) {
-    static final End SUCCEEDED = new End(Kind.SUCCEEDED, false, null);
-    static final End FAILED = new End(Kind.FAILED, false, null);
-    static final End CANCELLED = new End(Kind.CANCELLED, false, null);
-    static final End INTERRUPTING = new End(Kind.CANCELLED, true, null);
+  private record End(State kind, boolean interrupting, @Nullable Object imposed) {
+    static final End SUCCEEDED = new End(State.SUCCESS, false, null);
+    static final End FAILED = new End(State.FAILED, false, null);
+    static final End CANCELLED = new End(State.CANCELLED, false, null);
+    static final End INTERRUPTING = new End(State.CANCELLED, true, null);
   }
 
   private volatile @Nullable Object state;
@@ -216,7 +211,7 @@ public class TaskFuture<T extends @Nullable Object> extends Awaitable
   private boolean end(Thread runner, End end) {
     body = null;
     if (STATE.compareAndSet(this, (Object) runner, (Object) end)) {
-      if (end.kind == Kind.FAILED) {
+      if (end.kind == State.FAILED) {
         scope.counts.failed.incrementAndGet();
       }
       announce();
@@ -257,8 +252,8 @@ public class TaskFuture<T extends @Nullable Object> extends Awaitable
     End end;
     try {
       watched = watch(cause);
-      ifRunning = new End(Kind.FAILED, true, watched == null ? cause : watched);
-      end = new End(Kind.FAILED, false, ifRunning.imposed);
+      ifRunning = new End(State.FAILED, true, watched == null ? cause : watched);
+      end = new End(State.FAILED, false, ifRunning.imposed);
     } catch (Throwable heapFull) {
       beforeReaders.run();
       throw heapFull;
@@ -331,7 +326,13 @@ public class TaskFuture<T extends @Nullable Object> extends Awaitable
 
   @Override
   public final boolean isCancelled() {
-    return state instanceof End end && end.kind == Kind.CANCELLED;
+    return state instanceof End end && end.kind == State.CANCELLED;
+  }
+
+  /** The inherited method calls {@code get}, which would count a failure as read. */
+  @Override
+  public final State state() {
+    return state instanceof End end ? end.kind : State.RUNNING;
   }
 
   @Override
@@ -386,7 +387,7 @@ public class TaskFuture<T extends @Nullable Object> extends Awaitable
   }
 
   public final boolean hasFailed() {
-    return state instanceof End end && end.kind == Kind.FAILED;
+    return state instanceof End end && end.kind == State.FAILED;
   }
 
   /** Returns the result of a task that has succeeded. */
@@ -406,7 +407,7 @@ public class TaskFuture<T extends @Nullable Object> extends Awaitable
   }
 
   private Throwable failure(boolean read) {
-    if (state instanceof End end && end.kind == Kind.FAILED) {
+    if (state instanceof End end && end.kind == State.FAILED) {
       Object failure = end.imposed == null ? outcome : end.imposed;
       if (failure instanceof UnreadFailures.Failure watched) {
         try {

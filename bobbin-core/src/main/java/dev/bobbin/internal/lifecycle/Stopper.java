@@ -188,12 +188,11 @@ public final class Stopper {
     List<StopLog.Running> running = new ArrayList<>();
     workers
         .byThread()
-        .forEach(
-            (thread, worker) ->
-                Stream.concat(
-                        Stream.ofNullable(worker.currentTask()),
-                        scope.nestedRuns.tasksOf(thread).stream())
-                    .forEach(task -> running.add(new StopLog.Running(thread, task))));
+        .forEach((thread, worker) ->
+            Stream.concat(
+                    Stream.ofNullable(worker.currentTask()),
+                    scope.nestedRuns.tasksOf(thread).stream())
+                .forEach(task -> running.add(new StopLog.Running(thread, task))));
     running.removeIf(each -> each.thread().equals(Thread.currentThread()));
     return running;
   }

@@ -26,6 +26,7 @@ final class Mailbox extends TaskList {
     this.hash = hash;
   }
 
+  @SuppressWarnings("ReferenceEquality")
   boolean isFor(Object other, int otherHash) {
     return hash == otherHash && (key == other || other.equals(key));
   }

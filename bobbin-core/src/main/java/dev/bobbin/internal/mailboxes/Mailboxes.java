@@ -39,7 +39,7 @@ public final class Mailboxes extends Gate<KeyedTask<?>> {
 
   Mailboxes(OwnQueueDispatcher dispatcher) {
     super(dispatcher);
-    Arrays.setAll(tables, unused -> new MailboxTable());
+    Arrays.setAll(tables, _ -> new MailboxTable());
   }
 
   // The gate's contract
@@ -170,7 +170,7 @@ public final class Mailboxes extends Gate<KeyedTask<?>> {
   @Override
   protected @Nullable NumberedTask<?> oldest(int priority, long limit, Predicate<Runnable> wanted) {
     return searches
-        .computeIfAbsent(new Search(priority, wanted), unused -> new OldestWaiting())
+        .computeIfAbsent(new Search(priority, wanted), _ -> new OldestWaiting())
         .find(
             limit,
             dispatcher.nextNumber(),

@@ -84,15 +84,15 @@ final class LongTaskWarning extends Warning {
   }
 
   @Override
+  @SuppressWarnings("ReferenceEquality")
   void check(long now) {
-    runs.forEach(
-        (thread, run) -> {
-          if (run.foundOn != null && run.foundOn.currentTask() != run.task) {
-            runs.remove(thread, run);
-          } else if (!run.logged && now - run.start >= limitNanos) {
-            report(thread, run, now);
-          }
-        });
+    runs.forEach((thread, run) -> {
+      if (run.foundOn != null && run.foundOn.currentTask() != run.task) {
+        runs.remove(thread, run);
+      } else if (!run.logged && now - run.start >= limitNanos) {
+        report(thread, run, now);
+      }
+    });
   }
 
   /** Logs a long task. If the log is throttled, a later check tries again while the task runs. */

@@ -129,6 +129,7 @@ public final class Chunk {
    * Returns the first slot at or after {@code from} that may hold this task or be empty, or else
    * the size. The reads are plain, as a slot that has held something else never holds this task.
    */
+  @SuppressWarnings("ReferenceEquality")
   int skipTo(Object task, int from) {
     int slot = from;
     while (slot < slots.length && slots[slot] != task && slots[slot] != null) {

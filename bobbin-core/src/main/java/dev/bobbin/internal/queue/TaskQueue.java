@@ -184,6 +184,7 @@ public final class TaskQueue {
   }
 
   /** Removes a task, if it is still queued. Unlike a {@link Traversal}, this needs no heap. */
+  @SuppressWarnings("ReferenceEquality")
   public boolean withdraw(Runnable task) {
     for (Chunk chunk = head; chunk != null; ) {
       for (int slot = 0; slot < chunk.size(); slot++) {
@@ -343,6 +344,7 @@ public final class TaskQueue {
   }
 
   /** Returns false if the task is not in that slot. */
+  @SuppressWarnings("ReferenceEquality")
   public boolean remove(Chunk chunk, int slot, Object task) {
     if (chunk.get(slot) != task || !chunk.remove(slot, task)) {
       return false;

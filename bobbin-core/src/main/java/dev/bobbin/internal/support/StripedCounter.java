@@ -24,7 +24,7 @@ public final class StripedCounter {
   private final AtomicInteger cellsUsed = new AtomicInteger();
 
   public StripedCounter() {
-    Arrays.setAll(cells, unused -> new Cell());
+    Arrays.setAll(cells, _ -> new Cell());
   }
 
   /** Returns a value that the count had during the call. It never falls. */

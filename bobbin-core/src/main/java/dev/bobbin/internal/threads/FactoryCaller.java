@@ -56,7 +56,7 @@ public final class FactoryCaller {
     try {
       return CompletableFuture.supplyAsync(
               () -> callLikeTheApplication(factory, body),
-              call -> PoolThread.make(model, call, "bobbin-starter", model.isDaemon()).start())
+              call -> new PoolThread(model, call, "bobbin-starter", model.isDaemon()).start())
           .join();
     } catch (CompletionException thrown) {
       throw thrown.getCause() == null ? thrown : thrown.getCause();

@@ -1,20 +1,16 @@
 package dev.bobbin.internal.threads;
 
-import java.security.AccessController;
-import java.security.PrivilegedAction;
 import org.jspecify.annotations.Nullable;
 
 /** A thread that Bobbin creates. It inherits nothing from the thread that happened to need it. */
 public final class PoolThread extends Thread {
-  /** Until Java 24 a new thread holds the class loaders of the code on its creator's stack. */
-  private static final boolean THREADS_CAPTURE_THE_STACK = Runtime.version().feature() < 24;
 
   /** The source of a class loader that must not be pinned while the thread is idle, or null. */
   private final @Nullable ThreadOrigin loaderOwner;
 
   private boolean hasReleasedLoader;
 
-  private PoolThread(@Nullable ThreadOrigin origin, Runnable body, String name, boolean daemon) {
+  PoolThread(@Nullable ThreadOrigin origin, Runnable body, String name, boolean daemon) {
     super(
         origin == null ? ThreadOrigin.rootGroup() : origin.group(),
         body,
@@ -29,13 +25,7 @@ public final class PoolThread extends Thread {
 
   /** Makes a daemon for Bobbin's own work, which belongs to no user's group or class loader. */
   public static Thread newDaemon(String name, Runnable body) {
-    return make(null, body, name, /* daemon= */ true);
-  }
-
-  @SuppressWarnings("removal") // Only reached on releases that still have it.
-  static Thread make(@Nullable ThreadOrigin origin, Runnable body, String name, boolean daemon) {
-    PrivilegedAction<Thread> make = () -> new PoolThread(origin, body, name, daemon);
-    return THREADS_CAPTURE_THE_STACK ? AccessController.doPrivileged(make) : make.run();
+    return new PoolThread(null, body, name, /* daemon= */ true);
   }
 
   /** Gives the calling thread a context class loader, in place of what a task may have set. */

@@ -24,6 +24,6 @@ public final class PoolThreadFactory implements ThreadFactory {
 
   @Override
   public Thread newThread(Runnable body) {
-    return PoolThread.make(creator, body, poolName + "-" + made.incrementAndGet(), daemons);
+    return new PoolThread(creator, body, poolName + "-" + made.incrementAndGet(), daemons);
   }
 }

@@ -33,11 +33,10 @@ final class ThreadOrigin {
     return priority;
   }
 
-  /** Returns the group, or the root group once that is destroyed or collected. */
-  @SuppressWarnings("removal") // Java 17 and 18 destroy groups.
+  /** Returns the group, or the root group once that is collected. */
   ThreadGroup group() {
     ThreadGroup own = group.get();
-    return own == null || own.isDestroyed() ? rootGroup() : own;
+    return own == null ? rootGroup() : own;
   }
 
   @Nullable ClassLoader loader() {

@@ -57,7 +57,7 @@ public class Timer<T extends @Nullable Object> extends TaskFuture<T>
         reportFailure();
       }
 
-      /** The body may be the future that somebody does wait on. */
+      // The body may be the future that somebody does wait on.
       @Override
       protected void endedFromOutside() {
         super.endedFromOutside();
@@ -77,6 +77,7 @@ public class Timer<T extends @Nullable Object> extends TaskFuture<T>
   }
 
   /** Sets what the pool should run, and show, in place of this timer. */
+  @SuppressWarnings("ReferenceEquality")
   public final void decorateAs(Runnable visibleTask) {
     if (visibleTask != this) {
       decorated = visibleTask;

@@ -103,22 +103,17 @@ public final class TimerQueueView extends LiveQueue {
   private record Entry(Runnable task, @Nullable Timer<?> pending) {}
 
   private List<Entry> snapshot() {
-    return timers.controlled(
-        () -> {
-          List<Entry> entries = new ArrayList<>();
-          timers.dueQueue().forEach(task -> entries.add(new Entry(task, null)));
-          timers
-              .wheels
-              .timers()
-              .forEach(timer -> entries.add(new Entry(timer.visibleTask(), timer)));
-          return entries;
-        });
+    return timers.controlled(() -> {
+      List<Entry> entries = new ArrayList<>();
+      timers.dueQueue().forEach(task -> entries.add(new Entry(task, null)));
+      timers.wheels.timers().forEach(timer -> entries.add(new Entry(timer.visibleTask(), timer)));
+      return entries;
+    });
   }
 
   private boolean remove(Entry entry) {
-    return timers.controlled(
-        () ->
-            (entry.pending != null && timers.remove(entry.pending))
-                || timers.dueQueue().remove(entry.task));
+    return timers.controlled(() ->
+        (entry.pending != null && timers.remove(entry.pending))
+            || timers.dueQueue().remove(entry.task));
   }
 }

@@ -66,11 +66,10 @@ public final class TimerShutdown {
       return;
     }
     List<Timer<?>> pending =
-        timers.controlled(
-            () -> {
-              wheels.withdrawCredit();
-              return wheels.timers();
-            });
+        timers.controlled(() -> {
+          wheels.withdrawCredit();
+          return wheels.timers();
+        });
     long now = timers.now();
     for (Timer<?> timer : pending) {
       // A one-shot timer that has left its wheel meanwhile may be running, and is not dropped.
@@ -96,13 +95,12 @@ public final class TimerShutdown {
   /** After shutdown, closes the pool's queue once no timer can come due. Returns whether it has. */
   boolean closeIfFinished() {
     boolean finished =
-        timers.controlled(
-            () -> {
-              // Check the pool before the wheels: a periodic task that has left it is in a wheel.
-              boolean mayComeBack = periodicRunAfterShutdown && dispatcher.holdsTasks();
-              closed |= !mayComeBack && wheels.withdrawCredit();
-              return closed;
-            });
+        timers.controlled(() -> {
+          // Check the pool before the wheels: a periodic task that has left it is in a wheel.
+          boolean mayComeBack = periodicRunAfterShutdown && dispatcher.holdsTasks();
+          closed |= !mayComeBack && wheels.withdrawCredit();
+          return closed;
+        });
     if (finished) {
       dispatcher.shutdown();
     }
@@ -131,11 +129,10 @@ public final class TimerShutdown {
   }
 
   private List<Timer<?>> takePending() {
-    return timers.controlled(
-        () -> {
-          closed = true;
-          wheels.withdrawCredit();
-          return wheels.timers().stream().filter(timers::remove).sorted(Timer.BY_DEADLINE).toList();
-        });
+    return timers.controlled(() -> {
+      closed = true;
+      wheels.withdrawCredit();
+      return wheels.timers().stream().filter(timers::remove).sorted(Timer.BY_DEADLINE).toList();
+    });
   }
 }

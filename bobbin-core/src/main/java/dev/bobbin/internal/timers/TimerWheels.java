@@ -37,7 +37,7 @@ final class TimerWheels {
   /** Takes a number of stripes that is a power of two. */
   TimerWheels(int stripeCount) {
     stripes = new Stripe[stripeCount];
-    Arrays.setAll(stripes, unused -> new Stripe());
+    Arrays.setAll(stripes, _ -> new Stripe());
   }
 
   long alarm() {
@@ -47,9 +47,8 @@ final class TimerWheels {
   /**
    * Returns the stripe of the calling thread. It never changes, so one thread's ties keep order.
    */
-  @SuppressWarnings("deprecation") // Its replacement is not in Java 17.
   byte stripeOfCaller() {
-    return (byte) (Thread.currentThread().getId() & (stripes.length - 1));
+    return (byte) (Thread.currentThread().threadId() & (stripes.length - 1));
   }
 
   Added add(Timer<?> timer) {
@@ -75,24 +74,22 @@ final class TimerWheels {
    * removal returns no credit, so the stripes together never exceed the room.
    */
   Added addAndGrantCredit(Timer<?> timer, long room, boolean evenIfFull) {
-    return withAllLocked(
-        () -> {
-          long free = room - sizeWhileLocked();
-          if (free <= 0 && !evenIfFull) {
-            return Added.NO_CREDIT;
-          }
-          setCredit((int) (Math.max(0, free - 1) / stripes.length));
-          return insert(stripes[timer.stripe], timer);
-        });
+    return withAllLocked(() -> {
+      long free = room - sizeWhileLocked();
+      if (free <= 0 && !evenIfFull) {
+        return Added.NO_CREDIT;
+      }
+      setCredit((int) (Math.max(0, free - 1) / stripes.length));
+      return insert(stripes[timer.stripe], timer);
+    });
   }
 
   /** Sends every later add to {@link #addAndGrantCredit}. Returns whether no timer is here. */
   boolean withdrawCredit() {
-    return withAllLocked(
-        () -> {
-          setCredit(0);
-          return sizeWhileLocked() == 0;
-        });
+    return withAllLocked(() -> {
+      setCredit(0);
+      return sizeWhileLocked() == 0;
+    });
   }
 
   /** Returns false if the timer is not here. Calls back if that left its stripe empty. */
@@ -135,15 +132,14 @@ final class TimerWheels {
   }
 
   long resetAlarm() {
-    return withAllLocked(
-        () -> {
-          long next = Wheel.NEVER;
-          for (Stripe stripe : stripes) {
-            next = Math.min(next, stripe.wheel.nextDeadline());
-          }
-          alarm.set(next);
-          return next;
-        });
+    return withAllLocked(() -> {
+      long next = Wheel.NEVER;
+      for (Stripe stripe : stripes) {
+        next = Math.min(next, stripe.wheel.nextDeadline());
+      }
+      alarm.set(next);
+      return next;
+    });
   }
 
   int size() {
@@ -152,14 +148,13 @@ final class TimerWheels {
 
   /** Returns every timer, unsorted, but with equal deadlines in the order added. */
   List<Timer<?>> timers() {
-    return withAllLocked(
-        () -> {
-          List<Timer<?>> all = new ArrayList<>();
-          for (Stripe stripe : stripes) {
-            stripe.wheel.copyTo(all);
-          }
-          return all;
-        });
+    return withAllLocked(() -> {
+      List<Timer<?>> all = new ArrayList<>();
+      for (Stripe stripe : stripes) {
+        stripe.wheel.copyTo(all);
+      }
+      return all;
+    });
   }
 
   /** Returns the timer that is due first, or null. */

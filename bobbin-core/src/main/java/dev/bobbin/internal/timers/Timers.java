@@ -113,6 +113,7 @@ public final class Timers extends FutureScope {
   }
 
   /** Marks a timer that goes straight to the pool's queue, so that it may be evicted. */
+  @SuppressWarnings("ReferenceEquality")
   public void noteNoDelay(Timer<?> timer) {
     timer.hadNoDelay = true;
     if (timer.whenDue() != timer) {

@@ -88,6 +88,7 @@ public record Limits(
     return new Limits(core, max, extra, capacity, nanos, forCoreToo, threadsFirst);
   }
 
+  @SuppressWarnings("AnnotateFormatMethod") // The core depends on no annotation of Error Prone.
   private static void require(boolean valid, String complaint, Object... values) {
     if (!valid) {
       throw new IllegalArgumentException(String.format(Locale.ROOT, complaint, values));

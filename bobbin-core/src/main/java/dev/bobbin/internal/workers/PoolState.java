@@ -38,18 +38,6 @@ public abstract sealed class PoolState permits WorkerSet {
 
   abstract void interruptWorkers();
 
-  final void lock() {
-    try {
-      lock.lock();
-    } catch (OutOfMemoryError noRoomToQueue) {
-      // Before Java 21, waiting for a lock allocates. A worker that gave up here would be counted
-      // for ever, so spin instead.
-      while (!lock.tryLock()) {
-        Thread.yield();
-      }
-    }
-  }
-
   public final RunState state() {
     return state;
   }
@@ -90,7 +78,7 @@ public abstract sealed class PoolState permits WorkerSet {
 
   /** Accepts no more tasks, and has the workers finish the queue. */
   public final void drain() {
-    lock();
+    lock.lock();
     try {
       advanceTo(RunState.DRAINING);
       wakeWorkers();
@@ -101,7 +89,7 @@ public abstract sealed class PoolState permits WorkerSet {
 
   /** Interrupts the workers, and keeps the pool from ending until the queue has been emptied. */
   public final List<Runnable> stop(Runnable closeQueue, Supplier<List<Runnable>> emptyQueue) {
-    lock();
+    lock.lock();
     try {
       advanceTo(RunState.STOPPING);
       // First, so that no task that fails on its interrupt is queued again.
@@ -127,7 +115,7 @@ public abstract sealed class PoolState permits WorkerSet {
     if (!isShutdown()) {
       return;
     }
-    lock();
+    lock.lock();
     try {
       if (state.isAtLeast(RunState.ENDING)
           || sizeWithStarting() > 0

@@ -158,6 +158,7 @@ public final class Worker implements Runnable {
     }
   }
 
+  @SuppressWarnings("ReferenceEquality")
   private void runBetweenHooks(Runnable task, boolean wasQueued) {
     try {
       hooks.beforeExecute(Thread.currentThread(), task);

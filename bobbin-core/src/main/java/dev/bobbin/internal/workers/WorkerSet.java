@@ -134,7 +134,7 @@ public final class WorkerSet extends PoolState {
 
   /** Replaces the limits in one step. If {@code change} throws, nothing changes. */
   public void changeLimits(UnaryOperator<Limits> change) {
-    lock();
+    lock.lock();
     try {
       Limits before = limits;
       set(size, change.apply(before));
@@ -182,7 +182,7 @@ public final class WorkerSet extends PoolState {
   }
 
   private @Nullable Worker reserve(@Nullable Runnable firstTask, IntPredicate wanted) {
-    lock();
+    lock.lock();
     try {
       while (mayStart(firstTask)) {
         if (wanted.test(sizeWithStarting())) {
@@ -229,7 +229,7 @@ public final class WorkerSet extends PoolState {
    * delayed. Only the first call has an effect.
    */
   private void confirm(Worker worker) {
-    lock();
+    lock.lock();
     try {
       if (worker.isStarting) {
         worker.isStarting = false;
@@ -253,7 +253,7 @@ public final class WorkerSet extends PoolState {
    * task.
    */
   private boolean abandon(Worker worker, @Nullable Thread thread) {
-    lock();
+    lock.lock();
     try {
       if (!worker.isStarting) {
         return false;
@@ -276,7 +276,7 @@ public final class WorkerSet extends PoolState {
 
   /** Returns false if the starter has given this worker up, and so still owns its first task. */
   boolean register(Worker worker) {
-    lock();
+    lock.lock();
     try {
       if (currentWorker() != worker) {
         return false;
@@ -303,7 +303,7 @@ public final class WorkerSet extends PoolState {
 
   /** Sets whether the last worker must stay, for tasks that are accepted but not yet queued. */
   public void keepOneThread(boolean keep) {
-    lock();
+    lock.lock();
     try {
       keepsOneThread = keep;
       if (!keep && limits.idleNanosAllowed(size) != Deadline.FOREVER) {
@@ -316,7 +316,7 @@ public final class WorkerSet extends PoolState {
 
   /** Removes the calling worker, if it has idled long enough and no task needs it. */
   public boolean tryRetire(long idleNanos) {
-    lock();
+    lock.lock();
     try {
       int threads = size;
       if (idleNanos < idleNanosAllowed()) {
@@ -344,7 +344,7 @@ public final class WorkerSet extends PoolState {
 
   /** Removes a worker whose thread is ending, unless it has retired. */
   void remove(Worker worker) {
-    lock();
+    lock.lock();
     try {
       if (currentWorker() == worker) {
         setSize(size - 1);

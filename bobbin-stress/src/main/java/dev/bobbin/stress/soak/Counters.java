@@ -81,14 +81,13 @@ final class Counters implements Watchdog.Scenario {
     int[] padded = new int[64];
     int turn = padded.length / 2;
     return IntStream.range(0, DISTINCT_TASKS)
-        .<Runnable>mapToObj(
-            number ->
-                () -> {
-                  if (padded[turn] != number) {
-                    watchdog.fail("Task %s ran in the turn of %s".formatted(number, padded[turn]));
-                  }
-                  padded[turn] = (number + 1) % DISTINCT_TASKS;
-                })
+        .<Runnable>mapToObj(number ->
+            () -> {
+              if (padded[turn] != number) {
+                watchdog.fail("Task %s ran in the turn of %s".formatted(number, padded[turn]));
+              }
+              padded[turn] = (number + 1) % DISTINCT_TASKS;
+            })
         .toArray(Runnable[]::new);
   }
 

@@ -19,15 +19,14 @@ record Extras(boolean controls, boolean carriesContext, boolean helps) {
 
   void addTo(ThreadPoolBuilder builder, Watchdog watchdog) {
     if (controls) {
-      builder.onFailure(
-          failure -> {
-            // The audit reads these from the task's future.
-            if (!(failure instanceof TimeoutException
-                || failure instanceof Setback
-                || failure instanceof RejectedExecutionException)) {
-              watchdog.caught(failure);
-            }
-          });
+      builder.onFailure(failure -> {
+        // The audit reads these from the task's future.
+        if (!(failure instanceof TimeoutException
+            || failure instanceof Setback
+            || failure instanceof RejectedExecutionException)) {
+          watchdog.caught(failure);
+        }
+      });
     }
     if (carriesContext) {
       builder.context(TaskContext.of(ControlledProbe.SUBMITTED));

@@ -85,11 +85,10 @@ class FullStackTest {
       CountDownLatch gate = new CountDownLatch(1);
       Semaphore started = new Semaphore(0);
       Runnable nothing = () -> {};
-      pool.execute(
-          () -> {
-            started.release();
-            Job.waitingFor(gate).run();
-          });
+      pool.execute(() -> {
+        started.release();
+        Job.waitingFor(gate).run();
+      });
       started.acquireUninterruptibly();
       try {
         List<Task<Void>> victims =

@@ -27,11 +27,10 @@ class PayForUseTest {
     try (ThreadPool pool =
         ThreadPool.builder("plain").threads(1).whenFull(Overflow.block()).build()) {
       CountDownLatch busy = new CountDownLatch(1);
-      pool.execute(
-          () -> {
-            busy.countDown();
-            Job.waitingFor(gate).run();
-          });
+      pool.execute(() -> {
+        busy.countDown();
+        Job.waitingFor(gate).run();
+      });
       busy.await();
 
       Step.observe(census);
@@ -42,12 +41,11 @@ class PayForUseTest {
           };
       // As a ThreadPool in the lambda, it would be loaded with this class, before it has steps.
       Executor executor = pool;
-      cast.startAct(
-          () -> {
-            executor.execute(nothing);
-            executor.execute(last);
-            gate.countDown();
-          });
+      cast.startAct(() -> {
+        executor.execute(nothing);
+        executor.execute(last);
+        gate.countDown();
+      });
       done.await();
     }
 
@@ -57,9 +55,8 @@ class PayForUseTest {
         .anyMatch(where -> where.startsWith("fill()"))
         .anyMatch(where -> where.startsWith("take()"))
         .noneMatch(where -> where.matches("(nanoTime|lock|park|unpark|descend)\\(.*"))
-        .noneMatch(
-            where ->
-                where.matches(
-                    ".* at (Timer|Overflow|TaskFuture|Nested|Contextual|Mailbox|Keyed|Numbered|Turn|Gate|StopLog|Monitor).*"));
+        .noneMatch(where ->
+            where.matches(
+                ".* at (Timer|Overflow|TaskFuture|Nested|Contextual|Mailbox|Keyed|Numbered|Turn|Gate|StopLog|Monitor).*"));
   }
 }

@@ -152,27 +152,25 @@ final class Stage {
 
   /** If the call finds the heap full, {@code again} runs once the fault has passed. */
   private void act(Runnable call, Runnable again) {
-    cast.startAct(
-        () -> {
-          try {
-            call.run();
-          } catch (OutOfMemoryError heapFull) {
-            fault.sitOut();
-            again.run();
-          }
-        });
+    cast.startAct(() -> {
+      try {
+        call.run();
+      } catch (OutOfMemoryError heapFull) {
+        fault.sitOut();
+        again.run();
+      }
+    });
     cast.awaitRest();
     fault.actEnded();
     settle();
   }
 
   private void withFuture(Job job, Consumer<Future<?>> use) {
-    act(
-        () -> {
-          if (job.future != null) {
-            use.accept(job.future);
-          }
-        });
+    act(() -> {
+      if (job.future != null) {
+        use.accept(job.future);
+      }
+    });
   }
 
   private Job hand(Job job, Runnable call) {
@@ -188,16 +186,15 @@ final class Stage {
         };
     restIfStackIsFull();
     job.submitting = true;
-    act(
-        () -> {
-          try {
-            fault.submit(recorded);
-          } catch (RejectedExecutionException | OutOfMemoryError refused) {
-            // The audit expects no run.
-          } finally {
-            job.submitting = false;
-          }
-        });
+    act(() -> {
+      try {
+        fault.submit(recorded);
+      } catch (RejectedExecutionException | OutOfMemoryError refused) {
+        // The audit expects no run.
+      } finally {
+        job.submitting = false;
+      }
+    });
     restIfStackIsFull();
     return job;
   }

@@ -59,20 +59,19 @@ abstract class AttemptModel extends PoolModel {
 
   @Test
   void timeoutThatJoinsABatchAsItComesDueStillStrikes() {
-    checkLarge(
-        () -> {
-          ThreadPool pool = quiet();
-          Job blocker = occupy(pool);
-          pool.task(new Job()).timeout(SOON).submit().cancel(false);
-          settle();
-          elapse(SOON);
-          List<Task<?>> late = new ArrayList<>();
-          race(() -> late.add(pool.task(new Job()).timeout(SOON).submit()));
-          elapse(SOON.multipliedBy(2));
-          settle();
-          assertEquals(Task.Status.FAILED, late.get(0).status(), "status");
-          assertAllRan(pool, blocker);
-        });
+    checkLarge(() -> {
+      ThreadPool pool = quiet();
+      Job blocker = occupy(pool);
+      pool.task(new Job()).timeout(SOON).submit().cancel(false);
+      settle();
+      elapse(SOON);
+      List<Task<?>> late = new ArrayList<>();
+      race(() -> late.add(pool.task(new Job()).timeout(SOON).submit()));
+      elapse(SOON.multipliedBy(2));
+      settle();
+      assertEquals(Task.Status.FAILED, late.get(0).status(), "status");
+      assertAllRan(pool, blocker);
+    });
   }
 
   /** With a handler, a failure starts no thread to watch for its future's collection. */

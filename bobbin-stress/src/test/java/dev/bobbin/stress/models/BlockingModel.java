@@ -66,22 +66,20 @@ abstract class BlockingModel extends PoolModel {
 
   @Test
   void submitterThatGivesUpPassesItsTurnOn() {
-    checkLarge(
-        () -> {
-          ThreadPool pool = blockingPool(0);
-          Job running = occupy(pool);
-          Job hasty = new Job();
-          Job patient = new Job();
-          start(
-              () -> hasty.offerTo(task -> Overflow.block(PATIENCE).rejectedExecution(task, pool)));
-          start(() -> pool.execute(patient));
-          settle();
-          elapse(PATIENCE);
-          running.release();
-          race();
-          hasty.assertOneFate(List.of());
-          assertAllRan(pool, patient);
-        });
+    checkLarge(() -> {
+      ThreadPool pool = blockingPool(0);
+      Job running = occupy(pool);
+      Job hasty = new Job();
+      Job patient = new Job();
+      start(() -> hasty.offerTo(task -> Overflow.block(PATIENCE).rejectedExecution(task, pool)));
+      start(() -> pool.execute(patient));
+      settle();
+      elapse(PATIENCE);
+      running.release();
+      race();
+      hasty.assertOneFate(List.of());
+      assertAllRan(pool, patient);
+    });
   }
 
   @Test

@@ -105,12 +105,11 @@ abstract class FutureModel extends Model {
         () -> {
           TaskFuture<String> future = futureOf(new Job());
           Job nextTask = Job.blocking();
-          start(
-              () -> {
-                future.run();
-                Thread.interrupted();
-                nextTask.run();
-              });
+          start(() -> {
+            future.run();
+            Thread.interrupted();
+            nextTask.run();
+          });
           race(() -> future.cancel(true));
           assertFalse(nextTask.wasInterrupted(), "the next task was interrupted");
           nextTask.release();

@@ -18,23 +18,21 @@ abstract class InvokeAnyModel extends PoolModel {
 
   @Test
   void lastFailureEndsTheWait() {
-    checkLarge(
-        () ->
-            assertEquals("planned", verdict(List.of(InvokeAnyModel::fail, InvokeAnyModel::fail))));
+    checkLarge(() ->
+        assertEquals("planned", verdict(List.of(InvokeAnyModel::fail, InvokeAnyModel::fail))));
   }
 
   private static String verdict(List<Callable<String>> candidates) {
     // With a handler, a failure is not watched by a thread outside the model.
     ThreadPool pool = asleep(builder().threads(2).onFailure(failure -> {}).build());
     AtomicReference<String> verdict = new AtomicReference<>();
-    race(
-        () -> {
-          try {
-            verdict.set(pool.invokeAny(candidates));
-          } catch (ExecutionException failed) {
-            verdict.set(failed.getCause().getMessage());
-          }
-        });
+    race(() -> {
+      try {
+        verdict.set(pool.invokeAny(candidates));
+      } catch (ExecutionException failed) {
+        verdict.set(failed.getCause().getMessage());
+      }
+    });
     stop(pool);
     return verdict.get();
   }

@@ -19,11 +19,10 @@ abstract class PauseModel extends PoolModel {
           ThreadPool pool = builder().threads(1).build();
           occupy(pool).release();
           Job job = new Job();
-          race(
-              () -> {
-                pool.pause();
-                pool.execute(job);
-              });
+          race(() -> {
+            pool.pause();
+            pool.execute(job);
+          });
           assertEquals(0, job.runs(), "runs while paused");
           pool.resume();
           settle();
@@ -74,11 +73,10 @@ abstract class PauseModel extends PoolModel {
           settle();
           body.release();
           AtomicBoolean returned = new AtomicBoolean();
-          race(
-              () -> {
-                returned.set(pool.awaitIdle(Duration.ofDays(1)));
-                assertEquals(1, callback.runs(), "calls of the callback");
-              });
+          race(() -> {
+            returned.set(pool.awaitIdle(Duration.ofDays(1)));
+            assertEquals(1, callback.runs(), "calls of the callback");
+          });
           assertTrue(returned.get(), "awaitIdle has returned");
           stop(pool);
         });

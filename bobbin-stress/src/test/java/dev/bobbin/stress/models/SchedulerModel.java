@@ -56,16 +56,15 @@ abstract class SchedulerModel extends PoolModel {
 
   @Test
   void timerThatIsCancelledAsItFiresLeavesNothingBehind() {
-    checkLarge(
-        () -> {
-          Scheduler scheduler = scheduler(10);
-          Job job = new Job();
-          Future<?> timer = scheduler.schedule(job, SOON);
-          comeDue();
-          race(() -> timer.cancel(false));
-          assertTrue(timer.isCancelled() || job.runs() == 1, "cancelled or run");
-          assertEmptyAndStop(scheduler);
-        });
+    checkLarge(() -> {
+      Scheduler scheduler = scheduler(10);
+      Job job = new Job();
+      Future<?> timer = scheduler.schedule(job, SOON);
+      comeDue();
+      race(() -> timer.cancel(false));
+      assertTrue(timer.isCancelled() || job.runs() == 1, "cancelled or run");
+      assertEmptyAndStop(scheduler);
+    });
   }
 
   @Test
@@ -103,70 +102,64 @@ abstract class SchedulerModel extends PoolModel {
 
   @Test
   void timerThatMeetsShutdownIsRunOrRefused() {
-    checkLarge(
-        () -> {
-          Scheduler scheduler = idleWithCredit();
-          Job job = new Job();
-          race(() -> job.offerTo(soon(scheduler)), scheduler::shutdown);
-          pass(SOON);
-          job.assertOneFate(List.of());
-          assertTerminated(scheduler);
-        });
+    checkLarge(() -> {
+      Scheduler scheduler = idleWithCredit();
+      Job job = new Job();
+      race(() -> job.offerTo(soon(scheduler)), scheduler::shutdown);
+      pass(SOON);
+      job.assertOneFate(List.of());
+      assertTerminated(scheduler);
+    });
   }
 
   @Test
   void periodicTimerThatMeetsShutdownCannotSlipPastThePolicy() {
-    checkLarge(
-        () -> {
-          Scheduler scheduler = scheduler(10);
-          scheduler.schedule(new Job(), SOON);
-          settle();
-          Executor hourly = job -> scheduler.scheduleAtFixedRate(job, LATE, LATE);
-          race(() -> new Job().offerTo(hourly), scheduler::shutdown);
-          pass(SOON);
-          assertTerminated(scheduler);
-        });
+    checkLarge(() -> {
+      Scheduler scheduler = scheduler(10);
+      scheduler.schedule(new Job(), SOON);
+      settle();
+      Executor hourly = job -> scheduler.scheduleAtFixedRate(job, LATE, LATE);
+      race(() -> new Job().offerTo(hourly), scheduler::shutdown);
+      pass(SOON);
+      assertTerminated(scheduler);
+    });
   }
 
   @Test
   void timerThatMeetsShutdownNowIsRefusedOrHandedBack() {
-    checkLarge(
-        () -> {
-          Scheduler scheduler = idleWithCredit();
-          Job job = new Job();
-          List<Runnable> handedBack = new ArrayList<>();
-          race(
-              () -> job.offerTo(soon(scheduler)), () -> handedBack.addAll(scheduler.shutdownNow()));
-          assertEquals(job.wasRefused() ? 0 : 1, handedBack.size(), "handed back");
-          assertTerminated(scheduler);
-        });
+    checkLarge(() -> {
+      Scheduler scheduler = idleWithCredit();
+      Job job = new Job();
+      List<Runnable> handedBack = new ArrayList<>();
+      race(() -> job.offerTo(soon(scheduler)), () -> handedBack.addAll(scheduler.shutdownNow()));
+      assertEquals(job.wasRefused() ? 0 : 1, handedBack.size(), "handed back");
+      assertTerminated(scheduler);
+    });
   }
 
   @Test
   void timerThatFiresDuringShutdownNowIsRunOrHandedBack() {
-    checkLarge(
-        () -> {
-          Scheduler scheduler = scheduler(10);
-          Job job = new Job();
-          scheduler.schedule(job, SOON);
-          comeDue();
-          List<Runnable> handedBack = new ArrayList<>();
-          race(() -> handedBack.addAll(scheduler.shutdownNow()));
-          assertEquals(1, job.runs() + handedBack.size(), "times run or handed back");
-          assertTerminated(scheduler);
-        });
+    checkLarge(() -> {
+      Scheduler scheduler = scheduler(10);
+      Job job = new Job();
+      scheduler.schedule(job, SOON);
+      comeDue();
+      List<Runnable> handedBack = new ArrayList<>();
+      race(() -> handedBack.addAll(scheduler.shutdownNow()));
+      assertEquals(1, job.runs() + handedBack.size(), "times run or handed back");
+      assertTerminated(scheduler);
+    });
   }
 
   @Test
   void cancellingTheLastTimerEndsASchedulerThatIsShuttingDown() {
-    checkLarge(
-        () -> {
-          Scheduler scheduler = scheduler(10);
-          Future<?> timer = scheduler.schedule(new Job(), LATE);
-          settle();
-          race(() -> timer.cancel(false), scheduler::shutdown);
-          assertTerminated(scheduler);
-        });
+    checkLarge(() -> {
+      Scheduler scheduler = scheduler(10);
+      Future<?> timer = scheduler.schedule(new Job(), LATE);
+      settle();
+      race(() -> timer.cancel(false), scheduler::shutdown);
+      assertTerminated(scheduler);
+    });
   }
 
   /** With a time source it has one stripe, whatever the machine. */

@@ -18,11 +18,10 @@ abstract class StopModel extends PoolModel {
           ThreadPool pool = builder().threads(1).build();
           Job parent = Job.blocking();
           Job followUp = new Job();
-          pool.execute(
-              () -> {
-                parent.run();
-                followUp.offerTo(pool);
-              });
+          pool.execute(() -> {
+            parent.run();
+            followUp.offerTo(pool);
+          });
           settle();
           parent.release();
           AtomicBoolean endedInTime = new AtomicBoolean();

@@ -78,14 +78,13 @@ abstract class WakeUpModel extends PoolModel {
 
   @Test
   void workerThatLeavesAfterAShrinkPassesItsWakeOn() {
-    checkLarge(
-        () -> {
-          ThreadPool pool = asleep(builder().threads(2).build());
-          Job job = new Job();
-          race(() -> pool.resize(1, 1), () -> pool.execute(job));
-          assertEquals(1, pool.getPoolSize(), "threads");
-          assertAllRan(pool, job);
-        });
+    checkLarge(() -> {
+      ThreadPool pool = asleep(builder().threads(2).build());
+      Job job = new Job();
+      race(() -> pool.resize(1, 1), () -> pool.execute(job));
+      assertEquals(1, pool.getPoolSize(), "threads");
+      assertAllRan(pool, job);
+    });
   }
 
   @Test
@@ -111,11 +110,10 @@ abstract class WakeUpModel extends PoolModel {
   private void submitTwoBlockingTasks(ThreadPool pool) {
     Job first = Job.blocking();
     Job second = Job.blocking();
-    race(
-        () -> {
-          pool.execute(first);
-          pool.execute(second);
-        });
+    race(() -> {
+      pool.execute(first);
+      pool.execute(second);
+    });
     assertAllRan(pool, first, second);
   }
 }

@@ -48,11 +48,10 @@ public final class FutureRaces {
     @Actor
     public void listener(II_Result result) {
       line.cross();
-      future.whenDone(
-          () -> {
-            result.r2 = written;
-            calls.incrementAndGet();
-          });
+      future.whenDone(() -> {
+        result.r2 = written;
+        calls.incrementAndGet();
+      });
     }
 
     @Arbiter

@@ -102,11 +102,10 @@ class OrderingTest {
       output
           .lines()
           .filter(line -> !line.isBlank())
-          .forEach(
-              line -> {
-                log.println(line);
-                System.out.println(line);
-              });
+          .forEach(line -> {
+            log.println(line);
+            System.out.println(line);
+          });
     } catch (IOException failure) {
       throw new UncheckedIOException(failure);
     }

@@ -97,11 +97,10 @@ public final class ShutdownRaces {
 
     @Actor
     public void worker(ZZ_Result result) {
-      pool.execute(
-          () -> {
-            StartLine.spinUntil(() -> stopped);
-            result.r1 = Thread.currentThread().isInterrupted();
-          });
+      pool.execute(() -> {
+        StartLine.spinUntil(() -> stopped);
+        result.r1 = Thread.currentThread().isInterrupted();
+      });
       threads.play().run();
     }
 

@@ -32,12 +32,11 @@ public class Succession {
   private Thread secondRunner;
 
   public Succession() {
-    pool.execute(
-        () -> {
-          line.cross();
-          firstRunner = Thread.currentThread();
-          runs++;
-        });
+    pool.execute(() -> {
+      line.cross();
+      firstRunner = Thread.currentThread();
+      runs++;
+    });
   }
 
   @Actor
@@ -48,11 +47,10 @@ public class Succession {
   @Actor
   public void submitterThenSuccessor() {
     line.cross();
-    pool.execute(
-        () -> {
-          runs++;
-          secondRunner = Thread.currentThread();
-        });
+    pool.execute(() -> {
+      runs++;
+      secondRunner = Thread.currentThread();
+    });
     threads.playTheRest();
   }
 

@@ -153,9 +153,8 @@ final class Allowances {
   static boolean periodicTasksAreAllowedAfterShutdown(Rig rig) {
     return rig.pool.isShutdown()
         && rig.tasks.running().stream()
-            .anyMatch(
-                task ->
-                    task.future instanceof RunnableScheduledFuture<?> timer && timer.isPeriodic());
+            .anyMatch(task ->
+                task.future instanceof RunnableScheduledFuture<?> timer && timer.isPeriodic());
   }
 
   // Excuses, for schedulers only

@@ -47,14 +47,11 @@ final class Pairs {
     Arbitrary<UserQueue> queues =
         Arbitraries.oneOf(
             of(1, 3, Integer.MAX_VALUE)
-                .map(
-                    n ->
-                        new UserQueue(
-                            "a linked queue of " + n, () -> new LinkedBlockingQueue<>(n))),
+                .map(n ->
+                    new UserQueue("a linked queue of " + n, () -> new LinkedBlockingQueue<>(n))),
             of(1, 2, 4)
-                .map(
-                    n ->
-                        new UserQueue("an array queue of " + n, () -> new ArrayBlockingQueue<>(n))),
+                .map(n ->
+                    new UserQueue("an array queue of " + n, () -> new ArrayBlockingQueue<>(n))),
             of(new UserQueue("a synchronous queue", HandOff::new)));
     return combine(SIZES, queues).as(Pairs::onAUsersQueue);
   }
@@ -117,12 +114,11 @@ final class Pairs {
   }
 
   static Arbitrary<Pair> schedulersOnTheRealClock() {
-    return CORE_SIZES.map(
-        core ->
-            new Pair(
-                "new Scheduler(" + core + ")",
-                (threads, time) -> neverRetiring(new JdkScheduler(core, threads)),
-                (threads, time) -> neverRetiring(new Scheduler(core, threads))));
+    return CORE_SIZES.map(core ->
+        new Pair(
+            "new Scheduler(" + core + ")",
+            (threads, time) -> neverRetiring(new JdkScheduler(core, threads)),
+            (threads, time) -> neverRetiring(new Scheduler(core, threads))));
   }
 
   static Arbitrary<Pair> schedulersOnAManualClock() {

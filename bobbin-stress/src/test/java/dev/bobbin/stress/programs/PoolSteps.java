@@ -58,11 +58,9 @@ final class PoolSteps {
     return Arbitraries.oneOf(
         KINDS.map(kind -> submit("submit(%s)", kind, (rig, task) -> rig.pool.submit(task))),
         KINDS.map(kind -> submit("execute(%s)", kind, PoolSteps::execute)),
-        KINDS.map(
-            kind ->
-                submit(
-                    "submit(callable %s)",
-                    kind, (rig, task) -> rig.pool.submit(task.asCallable()))));
+        KINDS.map(kind ->
+            submit(
+                "submit(callable %s)", kind, (rig, task) -> rig.pool.submit(task.asCallable()))));
   }
 
   static Arbitrary<Step> resizes() {
@@ -70,10 +68,8 @@ final class PoolSteps {
         of(1, 2, 3, 4, 0, -1)
             .map(n -> Step.of("setCorePoolSize(" + n + ")", rig -> rig.pool.setCorePoolSize(n))),
         of(1, 2, 3, 4, 0)
-            .map(
-                n ->
-                    Step.of(
-                        "setMaximumPoolSize(" + n + ")", rig -> rig.pool.setMaximumPoolSize(n))));
+            .map(n ->
+                Step.of("setMaximumPoolSize(" + n + ")", rig -> rig.pool.setMaximumPoolSize(n))));
   }
 
   static Step submit(String call, Kind kind, BiFunction<Rig, Task, Future<?>> submission) {
@@ -102,24 +98,21 @@ final class PoolSteps {
 
   private static Arbitrary<Step> cancels() {
     return combine(STEPS_BACK, of(false, true))
-        .as(
-            (back, interrupt) ->
-                pick(
-                    "%s.cancel(" + interrupt + ")",
-                    back,
-                    rig -> rig.tasks.all().stream().filter(task -> task.future != null).toList(),
-                    (rig, task) -> task.future.cancel(interrupt)));
+        .as((back, interrupt) ->
+            pick(
+                "%s.cancel(" + interrupt + ")",
+                back,
+                rig -> rig.tasks.all().stream().filter(task -> task.future != null).toList(),
+                (rig, task) -> task.future.cancel(interrupt)));
   }
 
   private static Arbitrary<Step> removals() {
-    return STEPS_BACK.map(
-        back ->
-            pick(
-                "remove(%s)",
-                back,
-                rig -> rig.tasks.all(),
-                (rig, task) ->
-                    rig.pool.remove(task.future == null ? task : (Runnable) task.future)));
+    return STEPS_BACK.map(back ->
+        pick(
+            "remove(%s)",
+            back,
+            rig -> rig.tasks.all(),
+            (rig, task) -> rig.pool.remove(task.future == null ? task : (Runnable) task.future)));
   }
 
   private static Step pick(

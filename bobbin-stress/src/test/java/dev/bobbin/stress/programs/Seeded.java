@@ -26,9 +26,8 @@ final class Seeded implements AroundPropertyHook {
     String replay = "%nReplay with -Dprograms.seed=%d -Dstress.depth=%d".formatted(seed, depth);
     return result
         .throwable()
-        .map(
-            failure ->
-                result.mapToFailed(new AssertionError(failure.getMessage() + replay, failure)))
+        .map(failure ->
+            result.mapToFailed(new AssertionError(failure.getMessage() + replay, failure)))
         .orElse(result);
   }
 }

@@ -52,28 +52,26 @@ final class TimerSteps {
 
   private static Arbitrary<Step> oneShots() {
     return combine(KINDS, DELAYS)
-        .as(
-            (kind, delay) ->
-                submit(
-                    "schedule(%s, " + delay + " h)",
-                    kind,
-                    (rig, task) -> scheduler(rig).schedule(task.asCallable(), delay, HOURS)));
+        .as((kind, delay) ->
+            submit(
+                "schedule(%s, " + delay + " h)",
+                kind,
+                (rig, task) -> scheduler(rig).schedule(task.asCallable(), delay, HOURS)));
   }
 
   private static Arbitrary<Step> periodic(String how, Repeater repeater) {
     return combine(KINDS, DELAYS, PERIODS)
-        .as(
-            (kind, delay, period) ->
-                submit(
-                    "schedule" + how + "(%s, " + delay + " h, " + period + " h)",
-                    kind,
-                    (rig, task) ->
-                        repeater.repeat(
-                            scheduler(rig),
-                            task,
-                            HOURS.toNanos(delay),
-                            untied(period, rig),
-                            NANOSECONDS)));
+        .as((kind, delay, period) ->
+            submit(
+                "schedule" + how + "(%s, " + delay + " h, " + period + " h)",
+                kind,
+                (rig, task) ->
+                    repeater.repeat(
+                        scheduler(rig),
+                        task,
+                        HOURS.toNanos(delay),
+                        untied(period, rig),
+                        NANOSECONDS)));
   }
 
   /** Shortens a period by a hair of its own: on the JDK's clock, a repeat ties with nothing. */

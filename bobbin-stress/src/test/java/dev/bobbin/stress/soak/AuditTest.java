@@ -162,10 +162,9 @@ class AuditTest {
     await()
         .pollDelay(Duration.ZERO)
         .atMost(Duration.ofMinutes(4))
-        .untilAsserted(
-            () ->
-                assertThat(reportOn(faulty))
-                    .contains(complaint, "The scene", "pool size = ", "\"main\""));
+        .untilAsserted(() ->
+            assertThat(reportOn(faulty))
+                .contains(complaint, "The scene", "pool size = ", "\"main\""));
   }
 
   private static String reportOn(Supplier<ThreadPool> faulty) throws InterruptedException {
@@ -176,11 +175,10 @@ class AuditTest {
     try {
       Round round = new Round(subject, cast, new Dice(System.nanoTime()));
       return watchdog
-          .supervise(
-              () -> {
-                round.sendWaves();
-                round.endPool();
-              })
+          .supervise(() -> {
+            round.sendWaves();
+            round.endPool();
+          })
           .orElse("Passed");
     } finally {
       cast.shutdownNow();
