@@ -16,6 +16,9 @@ import org.jspecify.annotations.Nullable;
  * <p>Sleepers form a stack: the warmest thread is reused, and those at the bottom time out.
  */
 final class IdleWorkers {
+  /** Wakes that a thread does before it goes on: some 200 µs ({@code ramp-up}). */
+  static final int MOST_WAKES = 64;
+
   private static final long SLEEPER = 1;
   private static final long SEARCHER = 1L << Integer.SIZE;
 
@@ -43,8 +46,12 @@ final class IdleWorkers {
     return (int) (now / SEARCHER + now % SEARCHER);
   }
 
+  int sleepers() {
+    return (int) counts.get();
+  }
+
   boolean hasSleepers() {
-    return (int) counts.get() != 0;
+    return sleepers() != 0;
   }
 
   boolean hasSeveralSearchers() {
@@ -85,24 +92,28 @@ final class IdleWorkers {
     return onlySleepers(counts.get());
   }
 
-  /** Turns up to {@code wanted} sleepers into searchers, unless somebody is searching already. */
+  /** Like {@link #wake}, unless somebody is searching already. */
   void wakeUnlessSearching(int wanted) {
     if (needsWaking()) {
-      int woken = 0;
-      while (woken < wanted && wakeOne(woken)) {
-        woken++;
-      }
+      wake(wanted);
     }
   }
 
-  /** Wakes a sleeper, unless more than this many are searching. Returns whether it did. */
-  boolean wakeOne(int searchersAllowed) {
+  /** Turns up to this many sleepers into searchers. */
+  void wake(long wanted) {
+    long left = Math.min(wanted, MOST_WAKES);
+    while (left > 0 && wakeOne()) {
+      left--;
+    }
+  }
+
+  private boolean wakeOne() {
     // A sleeper that counts as searching and is never woken would keep all others asleep.
     StackGuard.checkForAFewCalls();
     Sleeper sleeper;
     synchronized (sleepers) {
       sleeper = sleepers.top;
-      if (sleeper == null || counts.get() / SEARCHER > searchersAllowed) {
+      if (sleeper == null) {
         return false;
       }
       // It counts as searching before it runs, so the submitters that follow wake nobody.

@@ -29,13 +29,12 @@ public final class OwnQueueDispatcher extends Dispatcher {
   private final ReadyQueue ready = new ReadyQueue();
   private final TaskCount count = ready.count();
   private final IdleWorkers idle = new IdleWorkers();
-  private final StallDetector stallDetector = new StallDetector(ready.normal(), count);
   private final GrowthThrottle throttle = new GrowthThrottle(workers, ready, count, idle);
   private final Quiescence quiescence = new Quiescence(this);
   private final WaitingTasks waiting = new WaitingTasks(this);
   private final QueueView view = new QueueView(this);
   private final ThroughputGauge gauge = new ThroughputGauge(count);
-  private final Spinner spinner = new Spinner(ready.normal()::appended);
+  private final Spinner spinner = Spinner.forWorkers(ready.normal()::appended);
 
   /**
    * Until the pool has made a future, it never looks at a task, which may share a cache line with
@@ -134,7 +133,7 @@ public final class OwnQueueDispatcher extends Dispatcher {
     // Or the task could be left in the queue with nobody coming for it.
     if (workers.size() == 0) {
       StackGuard.check();
-    } else if (idle.needsWaking() && !ready.isPaused()) {
+    } else if (mustWake()) {
       StackGuard.checkForAWake();
     }
     PoolTask<?> own = asOwn(task);
@@ -183,11 +182,8 @@ public final class OwnQueueDispatcher extends Dispatcher {
   public void dispatch(Runnable task, long accepted, long departedBefore) {
     // Pairs with the recheck in OwnQueueSource.sleep(). Read before the append, this could leave a
     // worker asleep beside the task. A paused pool wakes one when it resumes.
-    if (idle.needsWaking() && !ready.isPaused()) {
-      idle.wakeOne(/* searchersAllowed= */ 0);
-      stallDetector.sample(accepted);
-    } else if (stallDetector.isDue(accepted) && idle.hasSleepers()) {
-      wakePastStalledSearcher(accepted);
+    if (mustWake()) {
+      idle.wake(1);
     }
     try {
       // Pairs with WorkerSet.tryRetire(). The limits are read anew in case a resize missed the
@@ -202,14 +198,12 @@ public final class OwnQueueDispatcher extends Dispatcher {
     }
   }
 
-  private void wakePastStalledSearcher(long accepted) {
-    try {
-      if (stallDetector.findsSearchStalled(accepted) && !ready.isPaused()) {
-        idle.wakeOne(/* searchersAllowed= */ Integer.MAX_VALUE);
-      }
-    } catch (OutOfMemoryError heapFull) {
-      // The first look links code, which allocates. The task is in, and the searcher will find it.
-    }
+  /**
+   * A slow task gets a sleeper of its own. A worker that is searching already may have lost its
+   * core, or have an earlier task to take ({@code latency-sleep}, {@code ramp-up}).
+   */
+  private boolean mustWake() {
+    return (gauge.tasksAreSlow() ? idle.hasSleepers() : idle.needsWaking()) && !ready.isPaused();
   }
 
   private boolean needsThreadFor(long accepted, long departedBefore) {

@@ -30,9 +30,6 @@ final class OwnQueueSource implements TaskSource {
    */
   private static final int LONG_STREAK = 4;
 
-  /** Wakes that a worker does before its own task: some 200 µs ({@code ramp-up}). */
-  private static final int MOST_WAKES = 64;
-
   /** Keeps a worker that may not retire, for tasks that may not start, from asking without end. */
   private static final long NEEDED_LATER_NANOS = 1_000_000_000;
 
@@ -51,6 +48,11 @@ final class OwnQueueSource implements TaskSource {
   private long leastIdleNanos;
   private int losses;
   private boolean mayLeave;
+
+  /** Only the first task after a sleep is timed, as a reading of the clock is small beside that. */
+  private boolean timesNextTask;
+
+  private long timedSince;
 
   /** The tasks that it has found waiting since it last found none, up to a long streak. */
   private int streak;
@@ -95,7 +97,7 @@ final class OwnQueueSource implements TaskSource {
     dispatcher.quiescence().check();
     if (reader.hasWork()) {
       // All at once at the end, or the threads would leave one after another.
-      idle.wakeUnlessSearching(isOver() ? MOST_WAKES : 1);
+      idle.wakeUnlessSearching(isOver() ? IdleWorkers.MOST_WAKES : 1);
     }
     return null;
   }
@@ -133,6 +135,10 @@ final class OwnQueueSource implements TaskSource {
 
   @Override
   public @Nullable Runnable taskEnded(Runnable task) {
+    if (timesNextTask) {
+      timesNextTask = false;
+      gauge.taskTook(System.nanoTime() - timedSince);
+    }
     NumberedTask<?> owned = asOwned(task);
     Runnable next = null;
     try {
@@ -206,7 +212,7 @@ final class OwnQueueSource implements TaskSource {
     long pauses = 0;
     // Each look costs cache misses in a pool that is mostly idle, and sleep() takes another.
     for (boolean look = !justEmpty; !isOver(); look = true) {
-      if (busyWorkers() > 0 && gauge.isFast()) {
+      if (gauge.isFast(workers.size() - idle.count())) {
         // One searcher is enough to notice when the others block.
         if (!idle.hasSeveralSearchers()) {
           gauge.pause(pauses++);
@@ -216,6 +222,9 @@ final class OwnQueueSource implements TaskSource {
         Runnable task = look ? poll() : null;
         if (isTask(task)) {
           passSearchOn();
+          if (timesNextTask) {
+            timedSince = System.nanoTime();
+          }
           return task;
         }
         if (task != null || spinner.spinUntil(ReadyQueueReader::hasWork, reader)) {
@@ -236,20 +245,20 @@ final class OwnQueueSource implements TaskSource {
     return workers.isShutdown() && (workers.isStopping() || ready.isExhausted());
   }
 
-  private int busyWorkers() {
-    return workers.size() - idle.count();
-  }
-
   /** Must come before the task, which may block for ever. */
   private void passSearchOn() {
     // Pairs with OwnQueueDispatcher.dispatch(): a submitter that saw this worker searching
     // woke nobody, so the queue is read after the search has ended.
-    if (idle.endSearch() && reader.hasWork()) {
-      // If the busy workers complete next to nothing, tasks block: wake one for each at once.
-      int busy = busyWorkers();
-      long backlog = busy > 1 && gauge.wasStalled() ? dispatcher.taskCount().runnable() - busy : 1;
-      idle.wakeUnlessSearching((int) Math.max(1, Math.min(backlog, MOST_WAKES)));
+    boolean wasLast = idle.endSearch();
+    boolean slow = gauge.tasksAreSlow();
+    // Slow tasks are not left to another searcher, which may have lost its core.
+    if ((wasLast || (slow && idle.hasSleepers())) && reader.hasWork()) {
+      idle.wake(wasLast && (slow || gauge.wasStalled()) ? tasksWithoutAWorker() : 1);
     }
+  }
+
+  private long tasksWithoutAWorker() {
+    return Math.max(1, dispatcher.taskCount().runnable() - (workers.size() - idle.sleepers()));
   }
 
   private void returnCounters() {
@@ -296,6 +305,7 @@ final class OwnQueueSource implements TaskSource {
       slept = System.nanoTime() - start;
     }
     spinner.parkedFor(slept);
+    timesNextTask = true;
     return true;
   }
 }

@@ -3,19 +3,27 @@ package dev.bobbin.internal.dispatch;
 import java.util.concurrent.locks.LockSupport;
 
 /**
- * Keeps idle workers out of a queue that is draining fast. With tiny tasks, two workers that share
- * the head are slower than one that has it to itself.
+ * Judges from how long tasks take whether more workers would help. With tiny tasks, two workers
+ * that share the head of the queue are slower than one that has it to itself. With slow ones, each
+ * task needs a worker at once.
  *
- * <p>Searchers share one sample and may race on it. A wrong answer costs one pause, never a task.
+ * <p>Workers share one sample and may race on it. A wrong answer costs a pause or a wake, never a
+ * task.
  */
 final class ThroughputGauge {
   /** What a task costs when two workers fight over the head ({@code chains}). */
-  private static final long FAST_NANOS_PER_TASK = 150;
+  private static final long TINY_TASK_NANOS = 150;
 
   /** What it costs more when they pass keys to each other too ({@code keys-few}). */
-  private static final long FAST_NANOS_PER_PASS = 300;
+  private static final long HANDOVER_NANOS = 300;
 
-  /** About the time from one wake to the next in a chain of them ({@code ramp-up}). */
+  /** One move of the head's cache line, for which each other worker may keep a worker waiting. */
+  private static final long TRANSFER_NANOS = 70;
+
+  /** Several times what a wake takes, so that one for each task adds little ({@code ramp-up}). */
+  private static final long SLOW_TASK_NANOS = 20_000;
+
+  /** About the time from one wake to the next in a chain of them ({@code mixed}). */
   private static final long STALLED_NANOS_PER_TASK = 10_000;
 
   /** Fewer tasks than this between two looks say nothing of a rate. */
@@ -31,34 +39,66 @@ final class ThroughputGauge {
   private static final long NAP_NANOS = 20_000;
 
   private final TaskCount count;
+  private final int cores = Runtime.getRuntime().availableProcessors();
+
+  /** Until a task has been timed, tasks may block. */
+  private volatile boolean slow = true;
+
   private volatile boolean stalled;
   private volatile long sampledCount;
-  private volatile long sampledPasses;
+  private volatile long sampledHandovers;
   private volatile long sampledAt = System.nanoTime();
 
   ThroughputGauge(TaskCount count) {
     this.count = count;
   }
 
-  /** Whether tasks have been completing fast since the last time that anybody asked. */
-  boolean isFast() {
+  /** Whether the busy workers have done well enough without help since anybody last asked. */
+  boolean isFast(int busyWorkers) {
+    if (busyWorkers <= 0) {
+      return false;
+    }
     long completed = count.completed();
-    long passes = count.handovers();
+    long handovers = count.handovers();
     long now = System.nanoTime();
     long tasks = completed - sampledCount;
     long nanos = now - sampledAt;
-    long worthSharing =
-        tasks * FAST_NANOS_PER_TASK + (passes - sampledPasses) * FAST_NANOS_PER_PASS;
+    boolean fast = isFast(nanos, tasks, handovers - sampledHandovers, busyWorkers, cores);
     sampledCount = completed;
-    sampledPasses = passes;
+    sampledHandovers = handovers;
     sampledAt = now;
-    stalled = nanos > tasks * STALLED_NANOS_PER_TASK;
-    return tasks >= FEWEST_TASKS && nanos < worthSharing;
+    stalled = busyWorkers > 1 && nanos > tasks * STALLED_NANOS_PER_TASK;
+    if (fast) {
+      taskTook(0);
+    }
+    return fast;
+  }
+
+  /** Whether a task takes so little of one worker's time that one more would be in the way. */
+  static boolean isFast(long nanos, long tasks, long handovers, int busyWorkers, int cores) {
+    // The worker that asks has a core too, and busy workers beyond the rest cannot be running.
+    int running = Math.max(1, Math.min(busyWorkers, cores - 1));
+    long tinyNanos = TINY_TASK_NANOS + (running - 1) * TRANSFER_NANOS;
+    return tasks >= FEWEST_TASKS
+        && nanos * running < tasks * tinyNanos + handovers * HANDOVER_NANOS;
+  }
+
+  void taskTook(long nanos) {
+    boolean isSlow = nanos > SLOW_TASK_NANOS;
+    // Written only when it changes, as every submission reads it.
+    if (slow != isSlow) {
+      slow = isSlow;
+    }
   }
 
   /** Whether, between the last two looks, tasks completed more slowly than threads can be woken. */
   boolean wasStalled() {
     return stalled;
+  }
+
+  /** Whether the last task that was timed was slow. */
+  boolean tasksAreSlow() {
+    return slow;
   }
 
   /** Lets some time pass before the next look: a glance at first, then naps. */

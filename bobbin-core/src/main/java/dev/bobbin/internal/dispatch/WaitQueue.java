@@ -21,7 +21,7 @@ final class WaitQueue {
   }
 
   private final ReentrantLock order = new ReentrantLock(/* fair= */ true);
-  private final Spinner spinner = new Spinner();
+  private final Spinner spinner = Spinner.forCallers();
   private final AtomicInteger size = new AtomicInteger();
   private final AtomicReference<@Nullable Thread> toSignal = new AtomicReference<>();
 

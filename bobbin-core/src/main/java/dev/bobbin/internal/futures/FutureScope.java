@@ -50,7 +50,7 @@ public class FutureScope {
     this.callbacks = new Callbacks(reporter);
     this.reporter = reporter;
     this.counts = counts;
-    this.spinner = new Spinner();
+    this.spinner = Spinner.forCallers();
     this.failureLog = new FailureLog(reporter);
     this.environment = environment;
     this.wrapsTasks =

@@ -167,7 +167,7 @@ public final class TaskQueue {
     }
     Object task =
         chunk == null || next == Mark.CLOSED || Mark.isConsumed(next)
-            ? first(cursor.position(), Long.MAX_VALUE, cursor, /* take= */ true)
+            ? first(cursor.position(), cursor, /* take= */ true)
             : take(chunk, slot, next, cursor);
 
     return task == Mark.CLOSED ? null : (Runnable) task;
@@ -178,8 +178,7 @@ public final class TaskQueue {
     Chunk chunk = cursor.chunk;
     Object next =
         chunk == null || cursor.slot == chunk.size() ? Mark.TAKEN : chunk.get(cursor.slot);
-    Object first =
-        Mark.isConsumed(next) ? first(cursor.position(), Long.MAX_VALUE, cursor, false) : next;
+    Object first = Mark.isConsumed(next) ? first(cursor.position(), cursor, false) : next;
     return first == Mark.CLOSED ? null : (Runnable) first;
   }
 
@@ -200,26 +199,21 @@ public final class TaskQueue {
 
   /** Whether there is something for a worker to act on: a task, or the end of a closed queue. */
   public boolean hasWork() {
-    return isWork(first(0, Long.MAX_VALUE, null, false));
+    return isWork(first(0, null, false));
   }
 
   /** The same answer, sooner, for a thread that has just taken a task. */
   public boolean hasWork(Cursor cursor) {
-    return isWork(first(cursor.position(), Long.MAX_VALUE, null, false));
+    return isWork(first(cursor.position(), null, false));
   }
 
   private boolean isWork(@Nullable Object first) {
     return first == Mark.CLOSED || (first != null && !paused);
   }
 
-  /** Whether a task that is still queued is among the first {@code count} ever appended. */
-  public boolean hasTaskBefore(long count) {
-    return first(0, count, null, false) instanceof Runnable;
-  }
-
   /** Whether the queue is closed and empty, which is final. */
   public boolean isExhausted() {
-    return first(0, Long.MAX_VALUE, null, false) == Mark.CLOSED;
+    return first(0, null, false) == Mark.CLOSED;
   }
 
   /** Whether the hints are further apart than the head's can lag. */
@@ -264,15 +258,15 @@ public final class TaskQueue {
   }
 
   /**
-   * Returns what the first unconsumed slot before {@code until} holds. It moves a cursor there, or
-   * past a task that it is to take.
+   * Returns what the first unconsumed slot holds. It moves a cursor there, or past a task that it
+   * is to take.
    */
-  private @Nullable Object first(long from, long until, @Nullable Cursor cursor, boolean take) {
+  private @Nullable Object first(long from, @Nullable Cursor cursor, boolean take) {
     while (true) {
       Chunk chunk = head;
       long hint = headHint.get();
       for (int slot = chunk.clamp(Math.max(from, hint) - chunk.base); slot < chunk.size(); slot++) {
-        Object content = chunk.base + slot < until ? chunk.get(slot) : null;
+        Object content = chunk.get(slot);
         if (Mark.isConsumed(content)) {
           continue;
         }

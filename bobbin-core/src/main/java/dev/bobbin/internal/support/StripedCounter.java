@@ -2,7 +2,7 @@ package dev.bobbin.internal.support;
 
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,26 +18,21 @@ public final class StripedCounter {
   private static final int ADDS_BETWEEN_CLAIMS = 64;
 
   private final PaddedLong shared = new PaddedLong();
-  private final Cell[] cells = new Cell[CELLS];
 
-  /** Raised before a cell is first written, so that a sum can skip the rest. */
-  private final AtomicInteger cellsUsed = new AtomicInteger();
-
-  public StripedCounter() {
-    Arrays.setAll(cells, _ -> new Cell());
-  }
+  /** Made as they are needed, and never dropped. */
+  private final AtomicReference<Cell[]> cells = new AtomicReference<>(new Cell[0]);
 
   /** Returns a value that the count had during the call. It never falls. */
   public long sum() {
     long sum = shared.get();
-    for (int cell = 0, used = cellsUsed.get(); cell < used; cell++) {
-      sum += cells[cell].count.get();
+    for (Cell cell : cells.get()) {
+      sum += cell.count.get();
     }
     return sum;
   }
 
   private static final class Cell {
-    final AtomicBoolean borrowed = new AtomicBoolean();
+    final AtomicBoolean borrowed = new AtomicBoolean(true);
     final PaddedLong count = new PaddedLong();
   }
 
@@ -64,16 +59,27 @@ public final class StripedCounter {
     }
 
     private void borrowCell() {
-      for (int index = 0; index < CELLS; index++) {
-        Cell each = cells[index];
+      Cell[] all = cells.get();
+      for (Cell each : all) {
         if (!each.borrowed.get() && each.borrowed.compareAndSet(false, true)) {
-          // Whoever holds an earlier cell may not have got this far.
-          for (int used = cellsUsed.get(); used <= index; used = cellsUsed.get()) {
-            cellsUsed.compareAndSet(used, index + 1);
-          }
           cell = each;
           return;
         }
+      }
+      if (all.length < CELLS) {
+        addCell(all);
+      }
+    }
+
+    private void addCell(Cell[] all) {
+      try {
+        Cell[] more = Arrays.copyOf(all, all.length + 1);
+        more[all.length] = new Cell();
+        if (cells.compareAndSet(all, more)) {
+          cell = more[all.length];
+        }
+      } catch (OutOfMemoryError heapFull) {
+        // The shared count still works.
       }
     }
   }

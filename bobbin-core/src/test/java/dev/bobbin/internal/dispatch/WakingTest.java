@@ -7,13 +7,12 @@ import static org.awaitility.Awaitility.await;
 import dev.bobbin.internal.support.Reporter;
 import dev.bobbin.internal.workers.Hooks;
 import dev.bobbin.internal.workers.Limits;
-import java.time.Duration;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 
-class StallDetectorTest {
+class WakingTest {
   @Test
-  void laterSubmitterWakesASleeperPastASearcherThatNeverLooks() throws Exception {
+  void taskThatMayBeSlowWakesASleeperPastASearcherThatNeverLooks() throws Exception {
     Limits limits = new Limits(1, 1, 0, 100_000, 1, false, true);
     OwnQueueDispatcher dispatcher =
         new OwnQueueDispatcher(limits, Thread::new, new NoHooks(), new Reporter("test"));
@@ -25,10 +24,7 @@ class StallDetectorTest {
     try {
       dispatcher.offer(() -> ran.set(true));
 
-      await()
-          .pollInterval(Duration.ofMillis(1))
-          .atMost(30, SECONDS)
-          .until(() -> dispatcher.offer(() -> {}) && ran.get());
+      await().atMost(30, SECONDS).untilTrue(ran);
     } finally {
       dispatcher.idleWorkers().endSearch();
       dispatcher.shutdown();
