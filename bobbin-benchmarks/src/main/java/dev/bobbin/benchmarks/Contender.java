@@ -16,7 +16,6 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.LinkedTransferQueue;
 import java.util.concurrent.PriorityBlockingQueue;
-import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.function.Function;
 import org.apache.tomcat.util.threads.TaskQueue;
@@ -74,15 +73,13 @@ public enum Contender {
     return switch (this) {
       case JDK_SCHEDULED, NETTY, JDK_PRIORITY, JDK_COMPLETION, JDK_INVOKE_ALL -> false;
       case GRPC, SPRING, REDISSON, JDK -> false;
-      case VIRTUAL -> Runtime.version().feature() >= 21;
       default -> true;
     };
   }
 
   boolean hasTimers() {
     return switch (this) {
-      case BOBBIN, JDK_SCHEDULED, JBOSS, NETTY -> true;
-      case FORK_JOIN -> ScheduledExecutorService.class.isAssignableFrom(ForkJoinPool.class);
+      case BOBBIN, JDK_SCHEDULED, FORK_JOIN, JBOSS, NETTY -> true;
       default -> false;
     };
   }
@@ -104,10 +101,7 @@ public enum Contender {
       case DROP_IN_LINKED, DROP_IN_ARRAY, DROP_IN_TRANSFER ->
           Open.of(new ThreadPool(threads, threads, 60, SECONDS, replaced().jdkQueue()));
       case FORK_JOIN -> Open.of(new ForkJoinPool(threads));
-      case VIRTUAL ->
-          Open.of(
-              (ExecutorService)
-                  Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null));
+      case VIRTUAL -> Open.of(Executors.newVirtualThreadPerTaskExecutor());
       case JBOSS -> jboss(threads);
       case THREADLY -> threadly(threads);
       case JETTY -> jetty(threads);

@@ -33,7 +33,7 @@ final class FullRounds {
     for (int i = 0; i < batch; i++) {
       try {
         pool.execute(() -> {});
-      } catch (RejectedExecutionException expected) {
+      } catch (RejectedExecutionException _) {
         // What abort() is timed for.
       }
     }

@@ -46,7 +46,7 @@ final class GrpcServer {
             .build()
             .start();
     ManagedChannel channel =
-        NettyChannelBuilder.forAddress(grpc.getListenSockets().get(0)).usePlaintext().build();
+        NettyChannelBuilder.forAddress(grpc.getListenSockets().getFirst()).usePlaintext().build();
     return new Server.Open(
         () -> text -> ClientCalls.blockingUnaryCall(channel, ANSWER, CallOptions.DEFAULT, text),
         () -> {

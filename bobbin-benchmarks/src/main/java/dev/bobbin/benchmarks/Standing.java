@@ -19,7 +19,7 @@ final class Standing {
   }
 
   void add(Contender contender, Trial trial) {
-    trials.computeIfAbsent(contender, unused -> new ArrayList<>()).add(trial);
+    trials.computeIfAbsent(contender, _ -> new ArrayList<>()).add(trial);
   }
 
   boolean has(Contender contender) {

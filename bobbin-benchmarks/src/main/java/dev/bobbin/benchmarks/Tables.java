@@ -116,6 +116,7 @@ final class Tables {
     return Double.isNaN(value) ? "-" : format(value < 100 ? "%.1f" : "%,.0f", value);
   }
 
+  @SuppressWarnings("AnnotateFormatMethod") // The annotation would be one more dependency.
   static String format(String pattern, Object... values) {
     return String.format(Locale.ROOT, pattern, values);
   }
@@ -177,7 +178,7 @@ final class Tables {
   private static String render(List<List<String>> rows) {
     List<String> pattern = new ArrayList<>();
     List<String> rule = new ArrayList<>();
-    for (int i = 0; i < rows.get(0).size(); i++) {
+    for (int i = 0; i < rows.getFirst().size(); i++) {
       int column = i;
       int width = rows.stream().mapToInt(row -> row.get(column).length()).max().orElseThrow();
       pattern.add("%" + (column == 0 ? "-" : "") + width + "s");

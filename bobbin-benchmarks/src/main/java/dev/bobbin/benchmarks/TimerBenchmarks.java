@@ -71,7 +71,7 @@ public class TimerBenchmarks {
     CountDownLatch left = new CountDownLatch(batch);
     Job task = left::countDown;
     Object[] handles = new Object[batch / RUNS_EACH];
-    Arrays.setAll(handles, unused -> timers.repeat(task, MILLISECOND));
+    Arrays.setAll(handles, _ -> timers.repeat(task, MILLISECOND));
     left.await();
     Arrays.stream(handles).forEach(timers::cancel);
   }
@@ -110,7 +110,7 @@ public class TimerBenchmarks {
     @Setup
     public void fill(TimerBenchmarks benchmarks) {
       handles = new Object[benchmarks.batch];
-      Arrays.setAll(handles, unused -> benchmarks.scheduleTimeout());
+      Arrays.setAll(handles, _ -> benchmarks.scheduleTimeout());
     }
   }
 }

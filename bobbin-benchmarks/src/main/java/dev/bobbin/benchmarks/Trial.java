@@ -1,8 +1,6 @@
 package dev.bobbin.benchmarks;
 
-import java.util.ArrayList;
 import java.util.EnumMap;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.openjdk.jmh.annotations.Mode;
@@ -86,16 +84,16 @@ record Trial(double nanos, double bytesPerTask, Map<Percentile, Double> latencie
 
   private static String[] jvmArguments(Workload workload) {
     String heap = workload.heap();
-    // A heap that is still being touched for the first time taxes whoever allocates.
-    List<String> arguments =
-        new ArrayList<>(List.of("-Xms" + heap, "-Xmx" + heap, "-XX:+AlwaysPreTouch"));
-    if (Runtime.version().feature() >= 24) {
+    return new String[] {
+      "-Xms" + heap,
+      "-Xmx" + heap,
+      // A heap that is still being touched for the first time taxes whoever allocates.
+      "-XX:+AlwaysPreTouch",
       // Or each JVM would print four lines about JMH's use of Unsafe.
-      arguments.add("--sun-misc-unsafe-memory-access=allow");
+      "--sun-misc-unsafe-memory-access=allow",
       // And as many about gRPC's native transport.
-      arguments.add("--enable-native-access=ALL-UNNAMED");
-    }
-    return arguments.toArray(String[]::new);
+      "--enable-native-access=ALL-UNNAMED"
+    };
   }
 
   private static double score(RunResult result, String name) {

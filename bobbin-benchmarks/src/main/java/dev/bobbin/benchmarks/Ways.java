@@ -63,7 +63,7 @@ final class Ways {
         way("invoke-any-large", 1_000, SERVICES, CallRounds::invokeAny),
         way("supply-async", 3_000, CLOSEST, CallRounds::supplyAsync),
         way("fan-out", 20_000, CLOSEST, CallRounds::fanOut),
-        way("cancel-deep", 50_000, besideForkJoin(JDK_ARRAY), BacklogRounds::cancel),
+        way("cancel-deep", 50_000, SERVICES, BacklogRounds::cancel),
         way("remove-deep", 5_000, JDK_POOLS, BacklogRounds::remove),
         way("stats", 20_000, JDK_POOLS, CallRounds::stats),
         lifetime());
@@ -142,7 +142,7 @@ final class Ways {
   }
 
   private Stream<Workload> huge() {
-    Set<Contender> pools = besideForkJoin(JDK);
+    Set<Contender> pools = Set.of(JDK, FORK_JOIN);
     Set<Contender> timers = Set.of(JDK_SCHEDULED, NETTY);
     Set<Contender> keyed = Set.of(THREADLY);
     return Stream.of(
@@ -166,11 +166,6 @@ final class Ways {
         openLoop("sleep-50", sleeping, OpenLoop.sleeping(50)),
         openLoop("sleep-90", sleeping, OpenLoop.sleeping(90)),
         openLoop("sleep-50-disturbed", sleeping, OpenLoop.sleeping(50).disturbed()));
-  }
-
-  /** JDK 17's can leave a task queued beside an idle thread, and a {@link Hold} then hangs. */
-  private static Set<Contender> besideForkJoin(Contender peer) {
-    return Runtime.version().feature() >= 25 ? Set.of(peer, FORK_JOIN) : Set.of(peer);
   }
 
   private Workload way(String name, int batch, Set<Contender> peers, Round.Opener opener) {

@@ -107,7 +107,7 @@ final class Workloads {
   }
 
   private static int batchOf(double tasks) {
-    return (int) Math.max(1, Math.min(tasks, Contender.CAPACITY));
+    return (int) Math.clamp(tasks, 1, Contender.CAPACITY);
   }
 
   private static Stream<Workload> controlled(int cores, int many) {

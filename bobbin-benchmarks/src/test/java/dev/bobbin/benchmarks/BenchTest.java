@@ -50,7 +50,6 @@ class BenchTest {
         "SPRING"
       })
   void everyContenderRunsTasks(Contender contender) throws Exception {
-    assumeTrue(contender.isPool(), "needs a later JDK");
     PoolBenchmarks benchmarks = new PoolBenchmarks();
     benchmarks.contender = contender;
     benchmarks.threads = 2;
@@ -67,7 +66,6 @@ class BenchTest {
   @ParameterizedTest
   @EnumSource(names = {"BOBBIN", "JDK_SCHEDULED", "FORK_JOIN", "JBOSS", "NETTY"})
   void everyContenderFiresTimers(Contender contender) throws Exception {
-    assumeTrue(contender.hasTimers(), "needs a later JDK");
     TimerService timers = TimerService.open(contender, 2);
     CountDownLatch runs = new CountDownLatch(3);
     try {
