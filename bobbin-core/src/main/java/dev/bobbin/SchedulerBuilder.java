@@ -145,6 +145,12 @@ public final class SchedulerBuilder extends ThreadPoolBuilder {
   }
 
   @Override
+  public SchedulerBuilder workStealing() {
+    super.workStealing();
+    return this;
+  }
+
+  @Override
   public SchedulerBuilder monitor(PoolMonitor watching) {
     super.monitor(watching);
     return this;

@@ -44,6 +44,7 @@ public sealed class ThreadPoolBuilder permits SchedulerBuilder {
   private @Nullable ContextSource context;
   private final List<Consumer<? super Throwable>> onFailure = new ArrayList<>();
   private boolean helps;
+  private boolean steals;
   private PoolMonitor monitor = PoolMonitor.NONE;
 
   ThreadPoolBuilder(String name) {
@@ -152,6 +153,17 @@ public sealed class ThreadPoolBuilder permits SchedulerBuilder {
     return this;
   }
 
+  /**
+   * Gives each worker a queue for the tasks that it submits, from which idle workers steal. That is
+   * faster where tasks submit tasks, and gives up the order between tasks: a worker prefers its own
+   * queue to older tasks elsewhere. Tasks from other threads, and tasks with options, use the
+   * shared queue. The pool's bound stays exact.
+   */
+  public ThreadPoolBuilder workStealing() {
+    steals = true;
+    return this;
+  }
+
   /** Sets the monitor, in place of an earlier one. {@link PoolMonitor#andThen} combines them. */
   public ThreadPoolBuilder monitor(PoolMonitor watching) {
     monitor = requireNonNull(watching, "monitor is null");
@@ -182,7 +194,7 @@ public sealed class ThreadPoolBuilder permits SchedulerBuilder {
             Agents.PRESENT && !isForAlarms,
             /* onUsersQueue= */ false);
     return new PoolSettings(
-        name, limits(), sizing, null, threadFactory, environment, helps, timeSource);
+        name, limits(), sizing, null, threadFactory, environment, helps, steals, timeSource);
   }
 
   final RejectedExecutionHandler handler() {

@@ -42,7 +42,7 @@ final class StealingRounds {
     if (contender != Contender.BOBBIN) {
       return contender.service(threads);
     }
-    ThreadPoolBuilder builder = Contender.bobbin(threads);
+    ThreadPoolBuilder builder = Contender.bobbin(threads).workStealing();
     return (tasksWait ? builder.helpWhileWaiting() : builder).build();
   }
 

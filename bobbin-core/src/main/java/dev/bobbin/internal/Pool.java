@@ -42,6 +42,9 @@ public final class Pool {
   public Pool(PoolSettings settings, @Nullable Hooks subclassHooks) {
     this.settings = settings;
     this.dispatcher = newDispatcher(settings, new AllHooks(subclassHooks));
+    if (settings.steals()) {
+      dispatcher.requireOwnQueue("workStealing").enableStealing();
+    }
     NestedRuns nestedRuns = new NestedRuns();
     NestedRunner runner = new NestedRunner(dispatcher, nestedRuns, this::taskEnded);
     NestedWaits waits = new NestedWaits(dispatcher, settings.helps() ? runner : null);

@@ -17,6 +17,7 @@ public record PoolSettings(
     @Nullable ThreadFactory threadFactory,
     TaskEnvironment environment,
     boolean helps,
+    boolean steals,
     @Nullable LongSupplier timeSource) {
 
   private static final AtomicLong UNNAMED_POOLS = new AtomicLong();
@@ -44,6 +45,7 @@ public record PoolSettings(
         threadFactory,
         TaskEnvironment.ofAgents(/* onUsersQueue= */ queue != null),
         /* helps= */ false,
+        /* steals= */ false,
         /* timeSource= */ null);
   }
 }

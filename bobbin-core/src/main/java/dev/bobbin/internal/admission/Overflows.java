@@ -10,6 +10,7 @@ import dev.bobbin.internal.futures.Futures;
 import dev.bobbin.internal.support.StackGuard;
 import dev.bobbin.internal.workers.Limits;
 import dev.bobbin.internal.workers.TaskObserver;
+import dev.bobbin.internal.workers.Worker;
 import dev.bobbin.internal.workers.WorkerSet;
 import java.time.Duration;
 import java.util.concurrent.RejectedExecutionException;
@@ -111,8 +112,9 @@ public final class Overflows {
   }
 
   public void block(Runnable task, long nanos) {
-    if (workers.currentWorker() != null) {
-      runInsteadOfBlocking(task);
+    Worker worker = workers.currentWorker();
+    if (worker != null) {
+      runInsteadOfBlocking(worker, task);
       return;
     }
     try {
@@ -128,7 +130,7 @@ public final class Overflows {
   }
 
   /** If every worker waited for room, nobody would be left to make any. */
-  private void runInsteadOfBlocking(Runnable task) {
+  private void runInsteadOfBlocking(Worker worker, Runnable task) {
     if (workers.limits().max() == 1) {
       throw refusal(
           "Its only thread cannot wait for room, nor run the task out of order."
@@ -144,7 +146,7 @@ public final class Overflows {
     // First, so that the submitter is refused if the task's key is held.
     PoolTask<?> claimed = task instanceof NumberedTask<?> own && own.acquire() ? own : null;
     dispatcher.noteRefused(task);
-    runner.runInWorker(task, claimed, TaskObserver.UNKNOWN);
+    runner.runInWorker(worker, task, claimed, TaskObserver.UNKNOWN);
   }
 
   /** Returns the queue ceiling of a grow policy that was given none. */

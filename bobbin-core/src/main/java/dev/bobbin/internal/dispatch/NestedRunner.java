@@ -1,7 +1,5 @@
 package dev.bobbin.internal.dispatch;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.bobbin.internal.futures.NestedRuns;
 import dev.bobbin.internal.support.StackGuard;
 import dev.bobbin.internal.threads.PoolThread;
@@ -46,12 +44,12 @@ public final class NestedRunner {
   private void runWithOwnInterrupts(Runnable task) {
     StackGuard.check();
     // So that its timeout or cancel finds it, and not a task around it.
-    nestedRuns.enter(task);
+    NestedRuns.Run run = nestedRuns.enter(task);
     try {
       task.run();
     } finally {
       boolean mayBeTheCallers = Thread.interrupted();
-      nestedRuns.leave();
+      nestedRuns.leave(run);
       if (mayBeTheCallers) {
         Thread.currentThread().interrupt();
       }
@@ -63,11 +61,12 @@ public final class NestedRunner {
    *
    * @param claimed the task again, if the caller has claimed it and this method is to give it up
    */
-  public void runInWorker(Runnable task, @Nullable PoolTask<?> claimed, long queuedAt) {
+  public void runInWorker(
+      Worker worker, Runnable task, @Nullable PoolTask<?> claimed, long queuedAt) {
     Throwable thrown = null;
-    Worker worker = requireNonNull(workers.currentWorker());
+
     ClassLoader outer = Thread.currentThread().getContextClassLoader();
-    nestedRuns.enter(task);
+    NestedRuns.Run run = nestedRuns.enter(task);
     try {
       PoolThread.useLoader(worker.ownLoader());
       workers.interruptIfStopping();
@@ -77,7 +76,7 @@ public final class NestedRunner {
       thrown = failure;
       dispatcher.reporter().uncaught(failure);
     } finally {
-      nestedRuns.leave();
+      nestedRuns.leave(run);
       workers.interruptIfStopping();
       PoolThread.useLoader(outer);
     }

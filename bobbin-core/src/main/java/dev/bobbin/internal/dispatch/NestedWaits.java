@@ -5,6 +5,7 @@ import dev.bobbin.internal.futures.Futures;
 import dev.bobbin.internal.futures.TaskFuture;
 import dev.bobbin.internal.support.StackGuard;
 import dev.bobbin.internal.workers.TaskObserver;
+import dev.bobbin.internal.workers.Worker;
 import dev.bobbin.internal.workers.WorkerSet;
 import java.util.HashMap;
 import java.util.Map;
@@ -40,7 +41,8 @@ public final class NestedWaits implements FutureScope.WorkerWaits {
 
   @Override
   public boolean await(TaskFuture<?> future) throws InterruptedException {
-    if (!callerIsWorker()) {
+    Worker worker = workers.currentWorker();
+    if (worker == null) {
       return false;
     }
     long nanos = FIRST_CHECK_NANOS;
@@ -50,7 +52,7 @@ public final class NestedWaits implements FutureScope.WorkerWaits {
       }
       TaskFuture<?> subject = subjectOf(future);
       checkKey(subject);
-      if (!help(subject)) {
+      if (!help(subject, worker)) {
         waitAWhile(future, nanos);
         nanos = Math.min(2 * nanos, RAREST_CHECK_NANOS);
       }
@@ -86,28 +88,29 @@ public final class NestedWaits implements FutureScope.WorkerWaits {
 
   // Helping
 
-  private boolean help(TaskFuture<?> future) {
+  private boolean help(TaskFuture<?> future, Worker worker) {
     if (helper == null || !(dispatcher instanceof OwnQueueDispatcher own) || own.isPaused()) {
       return false;
     }
     // Each task that is run inside another takes stack, and must not run out of it half taken.
     StackGuard.check();
+    OwnQueueSource source = (OwnQueueSource) worker.source();
     if (future instanceof PoolTask<?> task && task.isQueued()) {
       PoolTask<?> first = task instanceof NumberedTask<?> numbered ? numbered.blocker() : task;
       if (!first.claimIfReady()) {
         return false;
       }
-      own.taskRemoved();
-      helper.runInWorker(first, first, first.queuedAt());
+      source.tookToHelp();
+      helper.runInWorker(worker, first, first, first.queuedAt());
     } else {
       // A timer, or a future inside a wrapper, has to be searched for.
       Runnable taken = future.isClaimed() ? null : takeOut(own, future);
       if (taken == null) {
         return false;
       }
-      helper.runInWorker(taken, null, TaskObserver.UNKNOWN);
+      helper.runInWorker(worker, taken, null, TaskObserver.UNKNOWN);
     }
-    dispatcher.counts().helped.addAndGet(1);
+    source.countHelped();
     return true;
   }
 

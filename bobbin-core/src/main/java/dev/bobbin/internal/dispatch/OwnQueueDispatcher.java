@@ -6,6 +6,7 @@ import dev.bobbin.internal.support.Deadline;
 import dev.bobbin.internal.support.Reporter;
 import dev.bobbin.internal.support.Spinner;
 import dev.bobbin.internal.support.StackGuard;
+import dev.bobbin.internal.support.StripedCounter;
 import dev.bobbin.internal.workers.Hooks;
 import dev.bobbin.internal.workers.Limits;
 import dev.bobbin.internal.workers.StartFailure;
@@ -33,6 +34,7 @@ public final class OwnQueueDispatcher extends Dispatcher {
   private final Quiescence quiescence = new Quiescence(this);
   private final WaitingTasks waiting = new WaitingTasks(this);
   private final QueueView view = new QueueView(this);
+  final StripedCounter helped = new StripedCounter();
   private final ThroughputGauge gauge = new ThroughputGauge(count);
   private final Spinner spinner = Spinner.forWorkers(ready.normal()::appended);
 
@@ -42,8 +44,16 @@ public final class OwnQueueDispatcher extends Dispatcher {
    */
   private boolean hasFutures;
 
+  /** Null unless the user chose it. */
+  private @Nullable WorkStealing stealing;
+
   public OwnQueueDispatcher(Limits limits, ThreadFactory factory, Hooks hooks, Reporter reporter) {
     super(limits, factory, hooks, reporter);
+  }
+
+  /** Must come before the first worker and the first task. */
+  public void enableStealing() {
+    stealing = new WorkStealing(workers, ready);
   }
 
   ReadyQueue readyQueue() {
@@ -68,7 +78,7 @@ public final class OwnQueueDispatcher extends Dispatcher {
 
   @Override
   public TaskSource newTaskSource() {
-    return new OwnQueueSource(this, gauge, spinner);
+    return new OwnQueueSource(this, gauge, spinner, stealing == null ? null : stealing.newReader());
   }
 
   // Coming in
@@ -124,7 +134,7 @@ public final class OwnQueueDispatcher extends Dispatcher {
    * {@code bound}. If it is ready, {@link #dispatch} must follow.
    *
    * @return less than zero if the pool is full or shut down; {@link #NOT_READY}; or else how many
-   *     tasks the pool has ever accepted, up to this one
+   *     tasks its queue has ever accepted, up to this one
    */
   public long enter(Runnable task, long bound) {
     if (workers.refusesCaller()) {
@@ -137,17 +147,23 @@ public final class OwnQueueDispatcher extends Dispatcher {
       StackGuard.checkForAWake();
     }
     PoolTask<?> own = asOwn(task);
-    if (own == null) {
-      return append(task, null, bound);
-    }
-    long accepted = own.enter(bound);
-    if (accepted < 0 && !(own instanceof NumberedTask)) {
-      own.leave();
-    } else if (accepted == TaskQueue.CLOSED) {
-      // A reservation may have kept somebody out, or the queue from closing.
-      taskRemoved();
+    long accepted = own == null ? append(task, null, bound) : own.enter(bound);
+    if (accepted < 0) {
+      refused(own, accepted);
     }
     return accepted;
+  }
+
+  private void refused(@Nullable PoolTask<?> own, long why) {
+    if (own != null && !(own instanceof NumberedTask)) {
+      own.leave();
+    }
+    // A reservation may have kept somebody out, or the pool from seeming empty.
+    if (why == TaskQueue.CLOSED) {
+      taskRemoved();
+    } else if (stealing != null) {
+      quiescence.check();
+    }
   }
 
   /** Like {@link #enter}, for a task that a gate will hold. */
@@ -156,20 +172,9 @@ public final class OwnQueueDispatcher extends Dispatcher {
   }
 
   long append(@Nullable Runnable task, @Nullable PoolTask<?> own, long bound) {
-    // A stale count of departures can only refuse too soon.
-    long departed = count.departedAtLeast();
-    while (true) {
-      long limit = departed + bound;
-      long position = task == null ? ready.normal().reserve(limit) : ready.offer(task, own, limit);
-      if (position >= 0) {
-        return position + 1;
-      }
-      long before = departed;
-      departed = count.departed();
-      if (position == TaskQueue.CLOSED || departed == before) {
-        return position;
-      }
-    }
+    long position =
+        stealing == null ? ready.append(task, own, bound) : stealing.append(task, own, bound);
+    return position < 0 ? position : position + 1;
   }
 
   /**
@@ -207,6 +212,9 @@ public final class OwnQueueDispatcher extends Dispatcher {
   }
 
   private boolean needsThreadFor(long accepted, long departedBefore) {
+    if (stealing != null) {
+      return workers.size() == 0 || isShortOfThreads(count.runnable());
+    }
     // A later task that has left may hide this one, if it never asked for a thread or got none.
     return isShortOfThreads(accepted - departedBefore)
         && (workers.size() == 0
@@ -333,7 +341,7 @@ public final class OwnQueueDispatcher extends Dispatcher {
 
   @Override
   public long completedCount() {
-    return count.completed() + counts.helped.get();
+    return count.completed() + helped.sum();
   }
 
   @Override

@@ -30,6 +30,12 @@ final class OwnQueueSource implements TaskSource {
    */
   private static final int LONG_STREAK = 4;
 
+  /**
+   * Asking whether a sweep is due reads lines that other workers write ({@code
+   * stealing-recursion}).
+   */
+  private static final int HELPS_PER_SWEEP = 512;
+
   /** Keeps a worker that may not retire, for tasks that may not start, from asking without end. */
   private static final long NEEDED_LATER_NANOS = 1_000_000_000;
 
@@ -39,14 +45,17 @@ final class OwnQueueSource implements TaskSource {
   private final Spinner spinner;
   private final ReadyQueue ready;
   private final ReadyQueueReader reader;
+  private final @Nullable LocalReader locals;
   private final Turn turn;
   private final IdleWorkers idle;
   private final WaitQueue blockedSubmitters;
   private final StripedCounter.Writer completions;
+  private final StripedCounter.Writer helped;
   private final IdleWorkers.Sleeper sleeper = new IdleWorkers.Sleeper();
 
   private long leastIdleNanos;
   private int losses;
+  private int helps;
   private boolean mayLeave;
 
   /** Only the first task after a sleep is timed, as a reading of the clock is small beside that. */
@@ -57,13 +66,19 @@ final class OwnQueueSource implements TaskSource {
   /** The tasks that it has found waiting since it last found none, up to a long streak. */
   private int streak;
 
-  OwnQueueSource(OwnQueueDispatcher dispatcher, ThroughputGauge gauge, Spinner spinner) {
+  OwnQueueSource(
+      OwnQueueDispatcher dispatcher,
+      ThroughputGauge gauge,
+      Spinner spinner,
+      @Nullable LocalReader locals) {
+    this.locals = locals;
+    this.helped = dispatcher.helped.new Writer();
     this.dispatcher = dispatcher;
     this.gauge = gauge;
     this.spinner = spinner;
     this.workers = dispatcher.workers;
     this.ready = dispatcher.readyQueue();
-    this.reader = new ReadyQueueReader(ready);
+    this.reader = new ReadyQueueReader(ready, locals);
     this.turn = new Turn(workers, ready, reader);
     this.idle = dispatcher.idleWorkers();
     this.blockedSubmitters = dispatcher.blockedSubmitters;
@@ -93,6 +108,9 @@ final class OwnQueueSource implements TaskSource {
       }
     }
     returnCounters();
+    if (locals != null) {
+      locals.release();
+    }
     announceRoom();
     dispatcher.quiescence().check();
     if (reader.hasWork()) {
@@ -154,6 +172,22 @@ final class OwnQueueSource implements TaskSource {
     }
   }
 
+  LocalQueues.Local localQueue() {
+    return Objects.requireNonNull(locals).own();
+  }
+
+  /** Call this when the worker has taken a task from its slot, to run it inside its own. */
+  void tookToHelp() {
+    blockedSubmitters.signal();
+    if (++helps % HELPS_PER_SWEEP == 0) {
+      ready.sweepIfDue();
+    }
+  }
+
+  void countHelped() {
+    helped.increment();
+  }
+
   @Override
   public void wake() {
     LockSupport.unpark(sleeper.thread);
@@ -212,14 +246,11 @@ final class OwnQueueSource implements TaskSource {
     long pauses = 0;
     // Each look costs cache misses in a pool that is mostly idle, and sleep() takes another.
     for (boolean look = !justEmpty; !isOver(); look = true) {
-      if (gauge.isFast(workers.size() - idle.count())) {
-        // One searcher is enough to notice when the others block.
-        if (!idle.hasSeveralSearchers()) {
-          gauge.pause(pauses++);
-          continue;
-        }
-      } else {
-        Runnable task = look ? poll() : null;
+      int busy = workers.size() - idle.count();
+      boolean fast = gauge.isFast(busy);
+      // One searcher is enough to notice when the others block.
+      if (!fast || !idle.hasSeveralSearchers()) {
+        Runnable task = fast ? stealAfterPause(pauses++, busy) : look ? poll() : null;
         if (isTask(task)) {
           passSearchOn();
           if (timesNextTask) {
@@ -227,7 +258,7 @@ final class OwnQueueSource implements TaskSource {
           }
           return task;
         }
-        if (task != null || spinner.spinUntil(ReadyQueueReader::hasWork, reader)) {
+        if (fast || task != null || spinner.spinUntil(ReadyQueueReader::hasWork, reader)) {
           continue;
         }
       }
@@ -239,6 +270,12 @@ final class OwnQueueSource implements TaskSource {
     mayLeave = true;
     idle.endSearch();
     return null;
+  }
+
+  /** However tiny a local task is, it may begin a chain that needs no shared queue. */
+  private @Nullable Runnable stealAfterPause(long pausesSoFar, int busyWorkers) {
+    gauge.pause(pausesSoFar);
+    return gauge.hasSpareCore(busyWorkers) ? reader.pollLocal() : null;
   }
 
   private boolean isOver() {
@@ -263,6 +300,7 @@ final class OwnQueueSource implements TaskSource {
 
   private void returnCounters() {
     completions.returnCell();
+    helped.returnCell();
     turn.handovers.returnCell();
   }
 

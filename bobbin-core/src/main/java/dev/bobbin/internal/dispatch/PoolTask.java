@@ -71,8 +71,7 @@ public class PoolTask<T extends @Nullable Object> extends TaskFuture<T>
 
   /** Takes it from the ready queue. Unless this returns false, call {@link #leave} later. */
   boolean claimIfReady() {
-    return location instanceof Chunk chunk
-        && pool().dispatcher().readyQueue().remove(priority(), chunk, slot, this);
+    return location instanceof Chunk chunk && chunk.remove(slot, this);
   }
 
   /** Like {@link #claimIfReady}, from wherever it waits. It runs no user code. */

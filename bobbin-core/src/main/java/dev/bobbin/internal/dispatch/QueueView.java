@@ -98,13 +98,21 @@ final class QueueView extends LiveQueue {
         && scan().removeNext(queued -> task.equals(Futures.asSubmitted(queued))) != null;
   }
 
-  /** A task that is not the pool's own future can only be in the normal queue. */
+  /** A task that is not the pool's own future can only be in a slot of the normal priority. */
   private boolean removeIdentical(Runnable task) {
-    ReadyQueue.Level normal = dispatcher.readyQueue().level(ReadyQueue.NORMAL);
-    long skipped = waiting.slotsToSkip(normal);
-    Traversal traversal = normal.queue.traverse();
+    for (ReadyQueue.Level level : dispatcher.readyQueue().all()) {
+      if (level.priority == ReadyQueue.NORMAL && removeIdentical(task, level)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private boolean removeIdentical(Runnable task, ReadyQueue.Level level) {
+    long skipped = waiting.slotsToSkip(level);
+    Traversal traversal = level.queue.traverse();
     for (Slot slot; (slot = traversal.nextIdenticalTo(skipped, task)) != null; ) {
-      if (WaitingTask.in(slot, normal.priority, dispatcher).remove(dispatcher)) {
+      if (WaitingTask.in(slot, level.priority, dispatcher).remove(dispatcher)) {
         return true;
       }
     }

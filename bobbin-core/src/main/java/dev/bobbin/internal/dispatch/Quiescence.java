@@ -76,8 +76,9 @@ public final class Quiescence {
   private void closeIfEmpty() {
     if (closesWhenEmpty && !dispatcher.isClosed()) {
       // Every task that has a slot counts as held, so none can be shut out half way.
-      long departed = count.departed();
-      if (closeDelays.get() == 0 && dispatcher.readyQueue().normal().closeUnlessPast(departed)) {
+      ReadyQueue ready = dispatcher.readyQueue();
+      long departed = count.departed() - ready.appendedLocally();
+      if (closeDelays.get() == 0 && ready.normal().closeUnlessPast(departed)) {
         dispatcher.closeQueue();
         dispatcher.workers().tryTerminate();
       }

@@ -1,7 +1,8 @@
 package dev.bobbin.internal.dispatch;
 
-import dev.bobbin.internal.queue.Chunk;
 import dev.bobbin.internal.queue.TaskQueue;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -12,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Every task that is accepted fills one slot of the normal queue: with itself, or with a
  * reservation if it is kept elsewhere. So one compare-and-set both checks the bound and gives the
- * task its number.
+ * task its number. The exception is a task in one of the {@link LocalQueues}, which has no number.
  */
 public final class ReadyQueue {
   public static final int HIGH = 0;
@@ -30,21 +31,27 @@ public final class ReadyQueue {
   private volatile long removalsAtNextSweep;
 
   // Written under this object's monitor.
-  private volatile Level[] levels = {new Level(NORMAL, normal)};
+  private volatile Level[] levels = {new Level(NORMAL, NORMAL, normal)};
+  private volatile Level[] locals = {};
+  private volatile Level[] all = levels;
   private volatile boolean hasOptions;
   private volatile boolean paused;
   private volatile boolean closed;
   private volatile long stampingSince;
   private volatile long takenFromHeaps;
 
-  /** The ready tasks of one priority. */
+  /** The ready tasks of one priority, or of one local queue. */
   static final class Level {
+    /** Its priority, or for a local queue a number above those. */
+    final int id;
+
     final int priority;
     final TaskQueue queue;
     private final TaskHeap released = new TaskHeap();
     private volatile long oldestReleased = NumberedTask.NONE;
 
-    private Level(int priority, TaskQueue queue) {
+    private Level(int id, int priority, TaskQueue queue) {
+      this.id = id;
       this.priority = priority;
       this.queue = queue;
     }
@@ -74,8 +81,18 @@ public final class ReadyQueue {
   }
 
   Level level(int priority) {
-    Level[] all = levels;
-    return all[all.length == 1 ? 0 : priority];
+    Level[] now = levels;
+    return now[now.length == 1 ? 0 : priority];
+  }
+
+  /** Returns the levels of the local queues, which have the normal priority and an empty heap. */
+  Level[] locals() {
+    return locals;
+  }
+
+  /** Returns {@link #levels}, with {@link #locals} ahead of the normal one. */
+  Level[] all() {
+    return all;
   }
 
   /** Whether a {@link NumberedTask} has ever been made for it. */
@@ -93,24 +110,63 @@ public final class ReadyQueue {
   private synchronized void addLevels(int priority) {
     hasOptions = true;
     if (priority != NORMAL && levels.length == 1) {
-      levels = new Level[] {newLevel(HIGH), levels[0], newLevel(LOW)};
+      setLevels(new Level[] {newLevel(HIGH, HIGH), levels[0], newLevel(LOW, LOW)}, locals);
     }
   }
 
-  private Level newLevel(int priority) {
+  synchronized Level addLocal() {
+    Level[] more = Arrays.copyOf(locals, locals.length + 1);
+    Level added = newLevel(PRIORITIES + locals.length, NORMAL);
+    more[locals.length] = added;
+    setLevels(levels, more);
+    return added;
+  }
+
+  private void setLevels(Level[] byPriority, Level[] local) {
+    List<Level> joined = new ArrayList<>(List.of(byPriority));
+    joined.addAll(joined.indexOf(level(NORMAL)), List.of(local));
+    // First, so that a level is counted, paused and closed by the time that it gets a task.
+    all = joined.toArray(new Level[0]);
+    levels = byPriority;
+    locals = local;
+  }
+
+  private Level newLevel(int id, int priority) {
     TaskQueue queue = new TaskQueue(CHUNK_SLOTS);
     queue.stampWith(stampingSince == 0 ? null : System::nanoTime);
     queue.setPaused(paused);
     if (closed) {
       queue.close();
     }
-    return new Level(priority, queue);
+    return new Level(id, priority, queue);
   }
 
   // New tasks
 
-  /** Like {@link TaskQueue#offer}. The second argument is the task again, if it is the pool's. */
-  long offer(Runnable task, @Nullable PoolTask<?> own, long limit) {
+  /**
+   * Like {@link TaskQueue#offer}, unless the pool would then hold more than {@code bound}.
+   *
+   * @param task null to reserve a place for a task that a gate will hold
+   * @param own the task again, if it is the pool's
+   */
+  long append(@Nullable Runnable task, @Nullable PoolTask<?> own, long bound) {
+    // A stale count of departures can only refuse too soon.
+    long departed = count.departedAtLeast();
+    while (true) {
+      long limit = departed + bound;
+      long position = task == null ? normal.reserve(limit) : offer(task, own, limit);
+      if (position != TaskQueue.FULL) {
+        return position;
+      }
+      long before = departed;
+      departed = count.departed();
+      if (departed == before) {
+        return position;
+      }
+    }
+  }
+
+  private long offer(Runnable task, @Nullable PoolTask<?> own, long limit) {
     if (own == null || own.priority() == NORMAL) {
       return normal.offer(task, limit, own);
     }
@@ -124,15 +180,10 @@ public final class ReadyQueue {
       inLevel = level(own.priority()).queue.offer(task, Long.MAX_VALUE, own);
     } finally {
       if (inLevel < 0) {
-        count.removed();
-        count.notAccepted();
+        count.reservedForNothing();
       }
     }
     return inLevel < 0 ? TaskQueue.CLOSED : position;
-  }
-
-  boolean remove(int priority, Chunk chunk, int slot, Runnable task) {
-    return level(priority).queue.remove(chunk, slot, task);
   }
 
   // Released tasks
@@ -203,10 +254,19 @@ public final class ReadyQueue {
 
   // Counts
 
+  /** Returns how many slots of local queues were ever filled. */
+  long appendedLocally() {
+    long appended = 0;
+    for (Level level : locals) {
+      appended += level.queue.appended();
+    }
+    return appended;
+  }
+
   /** Returns how many tasks workers have ever taken from here. */
   long taken() {
     long taken = takenFromHeaps;
-    for (Level level : levels) {
+    for (Level level : all) {
       taken += level.queue.taken();
     }
     return taken;
@@ -215,7 +275,7 @@ public final class ReadyQueue {
   /** Returns how many tasks were ever removed from a slot. */
   long removedFromSlots() {
     long removed = 0;
-    for (Level level : levels) {
+    for (Level level : all) {
       removed += level.queue.removed();
     }
     return removed;
@@ -226,7 +286,7 @@ public final class ReadyQueue {
     long removed = count.removedSoFar();
     if (removed >= removalsAtNextSweep) {
       removalsAtNextSweep = removed + CHUNK_SLOTS + 2 * count.held();
-      for (Level level : levels) {
+      for (Level level : all) {
         level.queue.sweep();
       }
     }
@@ -236,7 +296,7 @@ public final class ReadyQueue {
 
   synchronized void stamp(boolean wanted) {
     stampingSince = wanted ? System.nanoTime() : 0;
-    for (Level level : levels) {
+    for (Level level : all) {
       level.queue.stampWith(wanted ? System::nanoTime : null);
     }
   }
@@ -258,7 +318,7 @@ public final class ReadyQueue {
 
   synchronized void setPaused(boolean pause) {
     paused = pause;
-    for (Level level : levels) {
+    for (Level level : all) {
       level.queue.setPaused(pause);
     }
   }
@@ -269,7 +329,7 @@ public final class ReadyQueue {
 
   synchronized void close() {
     closed = true;
-    for (Level level : levels) {
+    for (Level level : all) {
       level.queue.close();
     }
   }
@@ -284,7 +344,7 @@ public final class ReadyQueue {
 
   /** Whether it is closed and empty, which is final. */
   boolean isExhausted() {
-    for (Level level : levels) {
+    for (Level level : all) {
       if (!level.queue.isExhausted() || level.oldestReleased != NumberedTask.NONE) {
         return false;
       }

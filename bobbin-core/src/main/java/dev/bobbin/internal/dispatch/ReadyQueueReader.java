@@ -14,7 +14,13 @@ final class ReadyQueueReader {
   private final ReadyQueue ready;
   private final TaskQueue normal;
   private final Cursor inNormal;
+
+  /** Null unless the pool steals work. */
+  private final @Nullable LocalReader locals;
+
   private final Position[] positions = new Position[ReadyQueue.PRIORITIES];
+
+  private boolean tookLocal;
 
   /** What the worker knows of one priority. */
   private static final class Position {
@@ -26,8 +32,9 @@ final class ReadyQueueReader {
     int passes;
   }
 
-  ReadyQueueReader(ReadyQueue ready) {
+  ReadyQueueReader(ReadyQueue ready, @Nullable LocalReader locals) {
     this.ready = ready;
+    this.locals = locals;
     this.normal = ready.normal();
     // Made in this order, the normal cursor is followed by the padding of another.
     Arrays.setAll(positions, priority -> new Position());
@@ -36,12 +43,41 @@ final class ReadyQueueReader {
 
   /** Returns what {@link TaskQueue#poll} does. */
   @Nullable Runnable poll() {
-    if (!ready.hasOptions()) {
+    if (locals == null && !ready.hasOptions()) {
       return normal.poll(inNormal);
     }
     Level[] levels = ready.levels();
     Level level = levels.length == 1 ? levels[0] : choose(levels);
-    return level == null ? null : poll(level);
+    if (level == null) {
+      return null;
+    }
+    return locals != null && level.priority == ReadyQueue.NORMAL
+        ? poll(level, locals)
+        : poll(level);
+  }
+
+  private @Nullable Runnable poll(Level shared, LocalReader locals) {
+    Runnable task = locals.pollBeforeShared();
+    if (task != null) {
+      tookLocal = true;
+      return task;
+    }
+    task = poll(shared);
+    tookLocal = false;
+    if (task != null) {
+      return task;
+    }
+    tookLocal = true;
+    return locals.poll();
+  }
+
+  /** Like {@link #poll()}, but leaves the shared queue alone, and yields to other priorities. */
+  @Nullable Runnable pollLocal() {
+    if (locals == null || hasOtherPriorityThan(ReadyQueue.NORMAL)) {
+      return null;
+    }
+    tookLocal = true;
+    return locals.poll();
   }
 
   private @Nullable Runnable poll(Level level) {
@@ -77,15 +113,22 @@ final class ReadyQueueReader {
       position.passedTask = oldest;
       position.passes = 0;
     }
-    return ++position.passes >= MOST_PASSES;
+    position.passes = (position.passes + 1) % MOST_PASSES;
+    return position.passes == 0;
   }
 
-  /** Returns the number of the oldest ready task of a priority, or {@link NumberedTask#NONE}. */
+  /**
+   * Returns the number of the oldest ready task of a priority, or {@link NumberedTask#NONE}. A task
+   * in a local queue has no number, and counts as the oldest.
+   */
   long oldest(int priority) {
     return oldest(ready.level(priority));
   }
 
   private long oldest(Level level) {
+    if (locals != null && level.priority == ReadyQueue.NORMAL && locals.hasTask()) {
+      return NumberedTask.BEFORE_ALL;
+    }
     return Math.min(level.oldestReleased(), oldestNew(level));
   }
 
@@ -118,11 +161,13 @@ final class ReadyQueueReader {
         return true;
       }
     }
-    return false;
+    return locals != null && locals.hasWork();
   }
 
   /** Returns the time that was noted with the task just polled from a slot, or 0. */
   long stamp(int priority) {
-    return positions[priority].cursor.stamp();
+    return locals != null && tookLocal && priority == ReadyQueue.NORMAL
+        ? locals.stamp()
+        : positions[priority].cursor.stamp();
   }
 }

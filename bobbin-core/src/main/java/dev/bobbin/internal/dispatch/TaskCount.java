@@ -16,7 +16,7 @@ import java.util.concurrent.atomic.AtomicLong;
 final class TaskCount {
   private final ReadyQueue ready;
 
-  /** Its length counts every task that was ever accepted. */
+  /** Its length counts every task that was ever accepted, but for those in local queues. */
   private final TaskQueue normal;
 
   private final StripedCounter completed = new StripedCounter();
@@ -78,10 +78,20 @@ final class TaskCount {
     notAccepted.incrementAndGet();
   }
 
+  /** A slot was reserved for no task. */
+  void reservedForNothing() {
+    removed();
+    notAccepted();
+  }
+
   // Sums
 
+  private long appended() {
+    return normal.appended() + ready.appendedLocally();
+  }
+
   long accepted() {
-    return normal.appended() + readmitted.get() - notAccepted.get();
+    return appended() + readmitted.get() - notAccepted.get();
   }
 
   long completed() {
@@ -118,12 +128,12 @@ final class TaskCount {
   /** Like {@link #held}, but errs high: it misses no task, and may count some that have left. */
   long heldAtMost() {
     long departed = departed();
-    return normal.appended() - departed;
+    return appended() - departed;
   }
 
   /** Returns how many tasks are in the pool, running or not. It errs low. */
   long held() {
-    return Math.max(0, normal.appended() + readmitted.get() - completed() - removedSoFar());
+    return Math.max(0, appended() + readmitted.get() - completed() - removedSoFar());
   }
 
   /** Returns how many tasks wait in gates. It errs low. */
@@ -135,7 +145,7 @@ final class TaskCount {
   long runnable() {
     // Handovers are left out on both sides, as they change nothing here.
     long gatedBefore = gated.get() + gatedOnAFullStack;
-    long held = normal.appended() + readmitted.get() - completed.sum() - removedSoFar();
+    long held = appended() + readmitted.get() - completed.sum() - removedSoFar();
     return Math.max(0, held - gatedBefore + released.get());
   }
 }

@@ -83,6 +83,10 @@ final class ThroughputGauge {
         && nanos * running < tasks * tinyNanos + handovers * HANDOVER_NANOS;
   }
 
+  boolean hasSpareCore(int busyWorkers) {
+    return busyWorkers < cores;
+  }
+
   void taskTook(long nanos) {
     boolean isSlow = nanos > SLOW_TASK_NANOS;
     // Written only when it changes, as every submission reads it.

@@ -41,7 +41,7 @@ public final class WaitingTasks {
     // The gates first, so that a task which moves meanwhile is seen twice and not missed.
     List<NumberedTask<?>> gated = new ArrayList<>();
     gates.forEach(gate -> gate.listInto(gated));
-    Level[] levels = ready.levels();
+    Level[] levels = ready.all();
     TaskScan scan = new TaskScan(dispatcher);
     for (Level level : levels) {
       List<NumberedTask<?>> others = new ArrayList<>();
@@ -64,13 +64,13 @@ public final class WaitingTasks {
 
   /** Returns the task that a {@link #scan} would give first, without making that scan. */
   @Nullable WaitingTask first() {
-    Level[] levels = ready.levels();
+    Level[] levels = ready.all();
     WaitingTask first = null;
     for (int i = 0; first == null && i < levels.length; i++) {
       first = oldestReady(levels[i], levels[i].queue.traverse(), ANY);
     }
     if (first == null || first.priority() == levels[levels.length - 1].priority) {
-      for (Level level : levels) {
+      for (Level level : ready.levels()) {
         first = orOlderGated(first, level, ANY);
       }
     }
@@ -88,7 +88,7 @@ public final class WaitingTasks {
    */
   public final class OldestFinder {
     private final Predicate<Runnable> wanted;
-    private final @Nullable Traversal[] traversals = new Traversal[ReadyQueue.PRIORITIES];
+    private @Nullable Traversal[] traversals = new Traversal[ReadyQueue.PRIORITIES];
     private long lastServed;
 
     private OldestFinder(Predicate<Runnable> wanted) {
@@ -102,7 +102,7 @@ public final class WaitingTasks {
         Arrays.fill(traversals, null);
       }
       lastServed = served;
-      Level[] levels = ready.levels();
+      Level[] levels = ready.all();
       WaitingTask oldest = null;
       for (int i = levels.length - 1; oldest == null && i >= 0; i--) {
         oldest =
@@ -112,10 +112,13 @@ public final class WaitingTasks {
     }
 
     private Traversal traversal(Level level) {
-      Traversal traversal = traversals[level.priority];
+      if (level.id >= traversals.length) {
+        traversals = Arrays.copyOf(traversals, level.id + 1);
+      }
+      Traversal traversal = traversals[level.id];
       if (traversal == null) {
         traversal = level.queue.traverse();
-        traversals[level.priority] = traversal;
+        traversals[level.id] = traversal;
       }
       return traversal;
     }
@@ -161,7 +164,7 @@ public final class WaitingTasks {
 
   /** Returns what {@link Traversal#find} must skip in this level's queue. */
   long slotsToSkip(Level level) {
-    if (!ready.hasOptions()) {
+    if (!ready.hasOptions() && ready.all().length == 1) {
       return served();
     }
     return level.queue.taken() + Math.max(0, assignedFrom(level) - ready.countReleased(level));
@@ -170,7 +173,7 @@ public final class WaitingTasks {
   /** Returns how many threads without a task are left for this level by the higher ones. */
   private long assignedFrom(Level wanted) {
     long threads = Math.max(0, served() - dispatcher.taskCount().taken());
-    for (Level level : ready.levels()) {
+    for (Level level : ready.all()) {
       if (level == wanted || threads == 0) {
         break;
       }

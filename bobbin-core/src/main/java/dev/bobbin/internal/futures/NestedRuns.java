@@ -2,7 +2,6 @@ package dev.bobbin.internal.futures;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
@@ -12,71 +11,115 @@ import org.jspecify.annotations.Nullable;
  * returned.
  */
 public final class NestedRuns {
-  /** Its atomic {@code compute} is what orders an interrupt against entering and leaving. */
-  private final ConcurrentHashMap<Thread, Level> innermost = new ConcurrentHashMap<>();
+  /** Its atomic {@code compute} orders interrupts against each other and a thread's first entry. */
+  private final ConcurrentHashMap<Thread, Stack> stacks = new ConcurrentHashMap<>();
 
-  private static final class Level {
-    final Runnable task;
-    final @Nullable Level outer;
-    final int depth;
-    boolean owesOuterAnInterrupt = Thread.interrupted();
+  /** The tasks that one thread has entered and not left. */
+  private static final class Stack {
+    volatile @Nullable Run innermost;
+    volatile boolean isBeingInterrupted;
 
-    Level(Runnable task, @Nullable Level outer) {
+    /** Returns once no interrupt that was aimed before the change can still arrive. */
+    void setInnermost(@Nullable Run run) {
+      innermost = run;
+      // Pairs with interrupt(), which raises the flag and then reads the innermost run.
+      while (isBeingInterrupted) {
+        Thread.yield();
+      }
+    }
+  }
+
+  /** One task that runs inside another. */
+  public static final class Run {
+    private final Stack stack;
+    private final Runnable task;
+    private final @Nullable Run outer;
+    private final int depth;
+    private boolean owesOuterAnInterrupt;
+
+    private Run(Stack stack, Runnable task) {
+      this.stack = stack;
       this.task = task;
-      this.outer = outer;
+      this.outer = stack.innermost;
       this.depth = outer == null ? 1 : outer.depth + 1;
     }
   }
 
+  private @Nullable Run innermostOf(Thread thread) {
+    Stack stack = stacks.get(thread);
+    return stack == null ? null : stack.innermost;
+  }
+
   /** Returns how many tasks the calling thread has entered and not left. */
   public int depth() {
-    Level level = innermost.get(Thread.currentThread());
-    return level == null ? 0 : level.depth;
+    Run run = innermostOf(Thread.currentThread());
+    return run == null ? 0 : run.depth;
   }
 
   /** Returns the tasks that a thread has entered and not left. */
   public List<Runnable> tasksOf(Thread thread) {
     List<Runnable> tasks = new ArrayList<>();
-    for (Level level = innermost.get(thread); level != null; level = level.outer) {
-      tasks.add(level.task);
+    for (Run run = innermostOf(thread); run != null; run = run.outer) {
+      tasks.add(run.task);
     }
     return tasks;
   }
 
   /** Saves and clears the calling thread's interrupt, before it runs a nested task. */
-  public void enter(Runnable task) {
-    innermost.compute(Thread.currentThread(), (thread, outer) -> new Level(task, outer));
+  public Run enter(Runnable task) {
+    Stack known = stacks.get(Thread.currentThread());
+    Run run = new Run(known == null ? new Stack() : known, task);
+    if (known == null) {
+      stacks.put(Thread.currentThread(), run.stack);
+    }
+    run.stack.setInnermost(run);
+    if (Thread.interrupted()) {
+      run.owesOuterAnInterrupt = true;
+    }
+    return run;
   }
 
   /** Discards the inner task's interrupt and restores the outer one's. */
-  public void leave() {
-    innermost.compute(
-        Thread.currentThread(),
-        (thread, level) -> {
-          Thread.interrupted();
-          if (Objects.requireNonNull(level).owesOuterAnInterrupt) {
-            thread.interrupt();
-          }
-          return level.outer;
-        });
+  public void leave(Run run) {
+    Thread.interrupted();
+    run.stack.setInnermost(run.outer);
+    if (run.outer == null) {
+      stacks.remove(Thread.currentThread());
+    }
+    if (run.owesOuterAnInterrupt) {
+      Thread.currentThread().interrupt();
+    }
   }
 
   /** Interrupts {@code task} on {@code runner}: now, or when the tasks inside it have returned. */
-  @SuppressWarnings("ReferenceEquality")
   public void interrupt(Thread runner, Runnable task) {
-    innermost.compute(
+    stacks.compute(
         runner,
-        (thread, level) -> {
-          if (level == null || level.task == task) {
+        (thread, stack) -> {
+          if (stack == null) {
             thread.interrupt();
-          } else {
-            Level inside = level;
-            while (inside.outer != null && inside.outer.task != task) {
-              inside = inside.outer;
-            }
-            inside.owesOuterAnInterrupt = true;
+            return null;
           }
-          return level;
+          stack.isBeingInterrupted = true;
+          try {
+            interrupt(thread, task, stack.innermost);
+          } finally {
+            stack.isBeingInterrupted = false;
+          }
+          return stack;
         });
+  }
+
+  @SuppressWarnings("ReferenceEquality")
+  private static void interrupt(Thread runner, Runnable task, @Nullable Run innermost) {
+    if (innermost == null || innermost.task == task) {
+      runner.interrupt();
+      return;
+    }
+    Run inside = innermost;
+    while (inside.outer != null && inside.outer.task != task) {
+      inside = inside.outer;
+    }
+    inside.owesOuterAnInterrupt = true;
   }
 }

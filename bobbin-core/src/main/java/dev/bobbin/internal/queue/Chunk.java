@@ -14,6 +14,8 @@ public final class Chunk {
       Handles.field(MethodHandles.lookup(), "stamps", long[].class);
   private static final VarHandle STAMP = MethodHandles.arrayElementVarHandle(long[].class);
 
+  final TaskQueue queue;
+
   /** The position in the queue of the first slot. */
   final long base;
 
@@ -40,7 +42,8 @@ public final class Chunk {
    */
   private ConsumedPrefix knownConsumed = ConsumedPrefix.NONE;
 
-  Chunk(long base, int size) {
+  Chunk(TaskQueue queue, long base, int size) {
+    this.queue = queue;
     this.base = base;
     this.slots = new Object[size];
   }
@@ -64,9 +67,18 @@ public final class Chunk {
     return SLOTS.compareAndSet(slots, slot, task, (Object) Mark.TAKEN);
   }
 
-  boolean remove(int slot, Object task) {
+  /** Returns false if the task is not in that slot. */
+  @SuppressWarnings("ReferenceEquality")
+  public boolean remove(int slot, Object task) {
+    if (get(slot) != task) {
+      return false;
+    }
     expectRemoval();
-    return SLOTS.compareAndSet(slots, slot, task, (Object) Mark.REMOVED);
+    boolean removed = SLOTS.compareAndSet(slots, slot, task, (Object) Mark.REMOVED);
+    if (removed) {
+      queue.countRemoval();
+    }
+    return removed;
   }
 
   /** Follows the filling of the slot. A taker that is quicker finds no stamp. */

@@ -24,6 +24,11 @@ public final class Cursor extends Padding {
     return chunk == null ? 0 : chunk.base + slot;
   }
 
+  /** Must come before it is used on another queue. */
+  public void reset() {
+    chunk = null;
+  }
+
   void moveTo(Chunk head, int firstUnconsumed) {
     // Storing a reference costs a fence.
     if (chunk != head) {

@@ -1,7 +1,7 @@
 package dev.bobbin.internal.queue;
 
 /** Where a {@link Traversal} found a task, from which it can be removed in constant time. */
-public record Slot(TaskQueue queue, Chunk chunk, int index, Runnable task) {
+public record Slot(Chunk chunk, int index, Runnable task) {
   /** Returns how many tasks were appended before this one. */
   public long position() {
     return chunk.base + index;
@@ -9,6 +9,6 @@ public record Slot(TaskQueue queue, Chunk chunk, int index, Runnable task) {
 
   /** Returns false if another thread got the task first. */
   public boolean remove() {
-    return queue.remove(chunk, index, task);
+    return chunk.remove(index, task);
   }
 }

@@ -53,6 +53,7 @@ public final class TaskQueue {
   private volatile Chunk tail;
   private volatile @Nullable LongSupplier stamper;
   private volatile boolean paused;
+  private volatile long credit;
 
   /** Is told which slot a task is about to be put in, perhaps several times. */
   public interface Locator {
@@ -60,7 +61,7 @@ public final class TaskQueue {
   }
 
   public TaskQueue(int chunkSize) {
-    head = new Chunk(0, chunkSize);
+    head = new Chunk(this, 0, chunkSize);
     tail = head;
   }
 
@@ -93,7 +94,9 @@ public final class TaskQueue {
           // Before the task can be taken, after which its worker writes to it.
           locator.locate(chunk, slot, position);
         }
-        if (position < limit && chunk.fill(slot, task)) {
+        // Pairs with setCredit(): read once every earlier slot is known to be filled.
+        long allowed = task == Mark.CLOSED ? 0 : credit;
+        if (position - allowed < limit && chunk.fill(slot, task)) {
           try {
             tailHint.setOpaque(task == Mark.CLOSED ? position : position + 1);
             stamp(chunk, slot, task);
@@ -112,6 +115,19 @@ public final class TaskQueue {
       }
       advanceTail(chunk);
     }
+  }
+
+  /**
+   * Sets an amount, which may be negative, that is added to the limit of each offer. An offer that
+   * is under way may still use the old amount, but not for a slot after one that the caller then
+   * reserves.
+   */
+  public void setCredit(long amount) {
+    credit = amount;
+  }
+
+  public long credit() {
+    return credit;
   }
 
   private void stamp(Chunk chunk, int slot, Object task) {
@@ -183,11 +199,10 @@ public final class TaskQueue {
   }
 
   /** Removes a task, if it is still queued. Unlike a {@link Traversal}, this needs no heap. */
-  @SuppressWarnings("ReferenceEquality")
   public boolean withdraw(Runnable task) {
     for (Chunk chunk = head; chunk != null; ) {
       for (int slot = 0; slot < chunk.size(); slot++) {
-        if (chunk.get(slot) == task && remove(chunk, slot, task)) {
+        if (chunk.remove(slot, task)) {
           return true;
         }
       }
@@ -306,7 +321,7 @@ public final class TaskQueue {
   private void advanceTail(Chunk full) {
     Chunk next = full.next;
     if (next == null) {
-      full.replaceNext(null, new Chunk(full.base + full.size(), full.size()));
+      full.replaceNext(null, new Chunk(this, full.base + full.size(), full.size()));
     } else if (next != full) {
       TAIL.compareAndSet(this, full, next);
     }
@@ -337,13 +352,7 @@ public final class TaskQueue {
     return head;
   }
 
-  /** Returns false if the task is not in that slot. */
-  @SuppressWarnings("ReferenceEquality")
-  public boolean remove(Chunk chunk, int slot, Object task) {
-    if (chunk.get(slot) != task || !chunk.remove(slot, task)) {
-      return false;
-    }
+  void countRemoval() {
     removed.addAndGet(1);
-    return true;
   }
 }

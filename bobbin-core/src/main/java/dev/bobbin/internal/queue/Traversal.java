@@ -39,7 +39,7 @@ public final class Traversal {
       }
       if (content != Mark.REMOVED) {
         if (content != Mark.TAKEN && passed >= skipped && wanted.test((Runnable) content)) {
-          return new Slot(queue, chunk, nextSlot, (Runnable) content);
+          return new Slot(chunk, nextSlot, (Runnable) content);
         }
         passed++;
       }

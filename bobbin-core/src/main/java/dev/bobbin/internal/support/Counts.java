@@ -9,7 +9,4 @@ public final class Counts {
   public final AtomicLong dropped = new AtomicLong();
   public final AtomicLong cancelled = new AtomicLong();
   public final AtomicLong timedOut = new AtomicLong();
-
-  /** Tasks that a waiting worker took from the queue and ran inside its own. */
-  public final PaddedLong helped = new PaddedLong();
 }

@@ -2,7 +2,6 @@ package dev.bobbin.internal.support;
 
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,12 +19,12 @@ public final class StripedCounter {
   private final PaddedLong shared = new PaddedLong();
 
   /** Made as they are needed, and never dropped. */
-  private final AtomicReference<Cell[]> cells = new AtomicReference<>(new Cell[0]);
+  private volatile Cell[] cells = {};
 
   /** Returns a value that the count had during the call. It never falls. */
   public long sum() {
     long sum = shared.get();
-    for (Cell cell : cells.get()) {
+    for (Cell cell : cells) {
       sum += cell.count.get();
     }
     return sum;
@@ -59,7 +58,7 @@ public final class StripedCounter {
     }
 
     private void borrowCell() {
-      Cell[] all = cells.get();
+      Cell[] all = cells;
       for (Cell each : all) {
         if (!each.borrowed.get() && each.borrowed.compareAndSet(false, true)) {
           cell = each;
@@ -67,20 +66,25 @@ public final class StripedCounter {
         }
       }
       if (all.length < CELLS) {
-        addCell(all);
+        cell = addCell();
       }
     }
+  }
 
-    private void addCell(Cell[] all) {
-      try {
-        Cell[] more = Arrays.copyOf(all, all.length + 1);
-        more[all.length] = new Cell();
-        if (cells.compareAndSet(all, more)) {
-          cell = more[all.length];
-        }
-      } catch (OutOfMemoryError heapFull) {
-        // The shared count still works.
-      }
+  /** Returns a new cell, which is borrowed, or null. */
+  private synchronized @Nullable Cell addCell() {
+    if (cells.length == CELLS) {
+      return null;
+    }
+    try {
+      Cell added = new Cell();
+      Cell[] more = Arrays.copyOf(cells, cells.length + 1);
+      more[cells.length] = added;
+      cells = more;
+      return added;
+    } catch (OutOfMemoryError heapFull) {
+      // The shared count still works.
+      return null;
     }
   }
 }
