@@ -24,11 +24,14 @@ import org.objectweb.asm.Type;
  * load. So the core has no hook for tests, and a new line of it is covered unasked.
  */
 final class StepWeaver extends ClassVisitor {
-  /** Methods of the JDK that allocate, and that change nothing if they cannot. */
+  /**
+   * Methods of the JDK that allocate, and that change nothing if they cannot. A lock is not among
+   * them: with no heap to queue in, it polls and does not throw.
+   */
   private static final Set<String> ALLOCATING =
       Set.of(
           ("add push put putIfAbsent compute offer iterator forEach values keySet stream toList"
-                  + " toArray sort format formatted toString newThread start register lock await subList")
+                  + " toArray sort format formatted toString newThread start register await subList")
               .split(" "));
 
   private static boolean installed;
