@@ -16,8 +16,6 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledForJreRange;
-import org.junit.jupiter.api.condition.JRE;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.test.system.CapturedOutput;
@@ -196,7 +194,6 @@ class DefaultExecutorsTest extends Fixture {
   }
 
   @Test
-  @EnabledForJreRange(min = JRE.JAVA_21)
   void virtualThreadsWinButNamedPoolsStay() {
     bobbin
         .withPropertyValues("spring.threads.virtual.enabled=true", "bobbin.pools.mail.threads=1")

@@ -10,8 +10,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.eclipse.jetty.util.thread.ExecutorThreadPool;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledForJreRange;
-import org.junit.jupiter.api.condition.JRE;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.springframework.beans.BeanWrapperImpl;
@@ -169,7 +167,6 @@ class WebTest extends Fixture {
 
   @ParameterizedTest
   @EnumSource
-  @EnabledForJreRange(min = JRE.JAVA_21)
   void switchYieldsToVirtualThreads(WebApplication.Server server) {
     try (WebApplication app = start(server, SWITCH, "spring.threads.virtual.enabled=true")) {
       assertThat(app.get("/where")).doesNotContain("Bobbin");

@@ -65,7 +65,7 @@ final class Round {
     List<Burst> bursts = drawBursts(wave);
     List<Future<?>> parts = start(bursts, wave, bursts);
     int percent = dice.between(0, 100);
-    watchdog.await(() -> bursts.get(0).hasReached(percent), () -> "a submitter to get on");
+    watchdog.await(() -> bursts.getFirst().hasReached(percent), () -> "a submitter to get on");
     List<Runnable> handedBack = ending.shutDown();
     join(parts);
     watchdog.expect(() -> "the pool to terminate");
@@ -80,7 +80,7 @@ final class Round {
     List<Burst> bursts = drawBursts(wave);
     List<Future<?>> parts = start(bursts.subList(1, bursts.size()), wave, bursts);
     watchdog.expect(() -> "a submission to return");
-    bursts.get(0).run();
+    bursts.getFirst().run();
     join(parts);
     // A scheduler is idle while its timers are not yet due.
     if (subject.recipe.extras().controls() && !(pool instanceof Scheduler) && dice.oneIn(2)) {

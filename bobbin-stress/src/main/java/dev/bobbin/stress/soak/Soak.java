@@ -45,7 +45,7 @@ public final class Soak implements Callable<Integer> {
   @Option(names = "--tasks", paramLabel = "N", description = "Runs until N tasks are audited.")
   @Nullable Long tasks;
 
-  @Option(names = "--virtual", description = "Works and submits on virtual threads (JDK 21).")
+  @Option(names = "--virtual", description = "Works and submits on virtual threads.")
   boolean virtual;
 
   @Option(
@@ -81,7 +81,8 @@ public final class Soak implements Callable<Integer> {
     if (duration != null && (tasks != null || counters)) {
       throw badInput("--tasks and --counters run to a count, so they take no duration");
     }
-    Watchdog watchdog = new Watchdog(kindOfThread(), PATIENCE);
+    ThreadFactory kind = virtual ? Thread.ofVirtual().factory() : Thread::new;
+    Watchdog watchdog = new Watchdog(kind, PATIENCE);
     Optional<String> failure = watchdog.supervise(scenario(watchdog));
     failure.ifPresent(spec.commandLine().getErr()::println);
     return failure.isPresent() ? 1 : 0;
@@ -97,16 +98,6 @@ public final class Soak implements Callable<Integer> {
             ? new Rounds.Goal(requireNonNullElse(duration, DEFAULT_DURATION), Long.MAX_VALUE)
             : new Rounds.Goal(ChronoUnit.FOREVER.getDuration(), tasks);
     return new Rounds(watchdog, out, goal, seed);
-  }
-
-  private ThreadFactory kindOfThread() {
-    try {
-      return virtual ? Threads.virtual() : Thread::new;
-    } catch (ReflectiveOperationException missing) {
-      throw badInput(
-          "--virtual needs JDK 21 or later, but this is JDK %s. Set JAVA_HOME."
-              .formatted(Runtime.version().feature()));
-    }
   }
 
   private ParameterException badInput(String complaint) {

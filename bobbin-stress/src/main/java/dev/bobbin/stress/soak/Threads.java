@@ -22,13 +22,6 @@ final class Threads {
     this.handler = handler;
   }
 
-  /** Throws on a JDK that has no virtual threads. */
-  static ThreadFactory virtual() throws ReflectiveOperationException {
-    Object builder = Thread.class.getMethod("ofVirtual").invoke(null);
-    return (ThreadFactory)
-        Class.forName("java.lang.Thread$Builder").getMethod("factory").invoke(builder);
-  }
-
   ThreadFactory factoryFor(String owner) {
     return body -> {
       Thread thread = kind.newThread(body);

@@ -90,7 +90,7 @@ final class Schedules {
 
   private boolean backtrack() {
     while (!path.isEmpty()) {
-      Choice last = path.remove(path.size() - 1);
+      Choice last = path.removeLast();
       if (last.taken() + 1 < last.options()) {
         path.add(new Choice(last.taken() + 1, last.options()));
         return true;

@@ -29,10 +29,7 @@ import org.openjdk.jcstress.infra.runners.TestList;
 /** Runs every jcstress test. The reports are left in {@code target/jcstress}. */
 @Tag("ordering")
 class OrderingTest {
-  /**
-   * The interpreter reorders the least, and is left out. On JDK 17 jcstress runs each of these
-   * twice, with biased locking and without.
-   */
+  /** The interpreter reorders the least, and is left out. */
   enum Jit {
     C1("-XX:TieredStopAtLevel=1"),
     C2_SHUFFLING("-XX:+UnlockDiagnosticVMOptions -XX:+StressLCM -XX:+StressGCM -XX:+StressIGVN");

@@ -102,12 +102,12 @@ final class Comparison {
     Void play(Program program) throws InterruptedException {
       List<Thread> survivors;
       try {
-        take(Step.of("new", unused -> {}));
+        take(Step.of("new", _ -> {}));
         for (Step step : program.steps()) {
           take(step);
           for (Optional<Task> next = nextToEnd(); next.isPresent(); next = nextToEnd()) {
             Task task = next.get();
-            take(Step.of("  (" + task + " does not block)", unused -> task.release()));
+            take(Step.of("  (" + task + " does not block)", _ -> task.release()));
           }
         }
       } finally {

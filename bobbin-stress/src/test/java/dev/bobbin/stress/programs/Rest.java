@@ -90,7 +90,7 @@ final class Rest {
   }
 
   private static ThreadInfo[] inspect(List<Thread> threads, int frames) {
-    return THREADS.getThreadInfo(threads.stream().mapToLong(Thread::getId).toArray(), frames);
+    return THREADS.getThreadInfo(threads.stream().mapToLong(Thread::threadId).toArray(), frames);
   }
 
   private String reasonToWake() {

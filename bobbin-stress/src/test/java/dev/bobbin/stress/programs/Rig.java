@@ -57,7 +57,7 @@ final class Rig {
         .filter(task -> task == queued || task.future == queued)
         .map(Task::toString)
         .findFirst()
-        .orElseGet(() -> wrappers.computeIfAbsent(queued, unused -> "wrapped " + subject));
+        .orElseGet(() -> wrappers.computeIfAbsent(queued, _ -> "wrapped " + subject));
   }
 
   /** Keeps the order up to the first timer that is not due. The JDK promises none from there on. */
@@ -87,7 +87,7 @@ final class Rig {
 
   private Thread newThread(Runnable worker) {
     Thread thread = new Thread(() -> work(worker));
-    thread.setUncaughtExceptionHandler((unused, failure) -> tasks.record("uncaught " + failure));
+    thread.setUncaughtExceptionHandler((_, failure) -> tasks.record("uncaught " + failure));
     return thread;
   }
 

@@ -7,7 +7,6 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledForJreRange;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import picocli.CommandLine;
@@ -27,17 +26,9 @@ class SoakTest {
   }
 
   @Test
-  @EnabledForJreRange(minVersion = 21)
   void everyTaskHasOneFateOnVirtualThreads() {
     assertThat(tasksPassedBy("--tasks=" + TASKS, "--seed=1", "--virtual"))
         .isGreaterThanOrEqualTo(TASKS);
-  }
-
-  @Test
-  @EnabledForJreRange(maxVersion = 18)
-  void virtualThreadsAreRefusedWhereThereAreNone() {
-    assertThat(command.execute("--virtual")).isEqualTo(2);
-    assertThat(err.toString()).startsWith("--virtual needs JDK 21 or later");
   }
 
   @Test
