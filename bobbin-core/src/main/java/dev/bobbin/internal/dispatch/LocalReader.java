@@ -19,6 +19,9 @@ final class LocalReader extends Padding {
   /** A theft costs several cache misses ({@code stealing-chains-looping}). */
   private static final int POLLS_PER_THEFT = 512;
 
+  /** Some 15 µs of tiny tasks, which is a few wakes ({@code stealing-chains}). */
+  private static final int POLLS_PER_SHARING = 256;
+
   private final ReadyQueue ready;
   private final LocalQueues queues;
   private final Cursor inOwn = new Cursor();
@@ -52,11 +55,11 @@ final class LocalReader extends Padding {
 
   /** Returns what {@link TaskQueue#poll} does, or null if it is the shared queue's turn. */
   @Nullable Runnable pollBeforeShared() {
-    int turn = ++polls % POLLS_PER_THEFT;
-    if (turn % POLLS_PER_SHARED_TURN != 0) {
+    polls = (polls + 1) % POLLS_PER_THEFT;
+    if (polls % POLLS_PER_SHARED_TURN != 0) {
       return pollOwn();
     }
-    return turn == 0 ? steal() : null;
+    return polls == 0 ? steal() : null;
   }
 
   /** Returns what {@link TaskQueue#poll} does, from any local queue. */
@@ -82,6 +85,13 @@ final class LocalReader extends Padding {
       }
     }
     return null;
+  }
+
+  /** Now and then, returns whether its own queue has tasks that another worker could run. */
+  boolean isDueToShare() {
+    return polls % POLLS_PER_SHARING == POLLS_PER_SHARING - 1
+        && own != null
+        && own.queue.peek(inOwn) != null;
   }
 
   /** Whether any local queue has a task that may start, or is closed. */

@@ -100,6 +100,9 @@ final class OwnQueueSource implements TaskSource {
           streak++;
         }
         announceRoom();
+        if (locals != null && locals.isDueToShare()) {
+          shareLocalTasks();
+        }
         return took(Objects.requireNonNull(task));
       }
       task = search(/* justEmpty= */ task == null);
@@ -118,6 +121,13 @@ final class OwnQueueSource implements TaskSource {
       idle.wakeUnlessSearching(isOver() ? IdleWorkers.MOST_WAKES : 1);
     }
     return null;
+  }
+
+  /** A searcher may be waiting for this very core while another core is idle, so wake one more. */
+  private void shareLocalTasks() {
+    if (idle.hasSleepers() && gauge.hasSpareCore(workers.size() - idle.count())) {
+      idle.wake(1);
+    }
   }
 
   /** Does what a task with options, or one that the last task released, needs after a take. */
@@ -248,19 +258,22 @@ final class OwnQueueSource implements TaskSource {
     for (boolean look = !justEmpty; !isOver(); look = true) {
       int busy = workers.size() - idle.count();
       boolean fast = gauge.isFast(busy);
-      // One searcher is enough to notice when the others block.
-      if (!fast || !idle.hasSeveralSearchers()) {
-        Runnable task = fast ? stealAfterPause(pauses++, busy) : look ? poll() : null;
-        if (isTask(task)) {
-          passSearchOn();
-          if (timesNextTask) {
-            timedSince = System.nanoTime();
-          }
-          return task;
+      Runnable task = fast ? stealIfACoreIsSpare(busy) : look ? poll() : null;
+      if (isTask(task)) {
+        passSearchOn();
+        if (timesNextTask) {
+          timedSince = System.nanoTime();
         }
-        if (fast || task != null || spinner.spinUntil(ReadyQueueReader::hasWork, reader)) {
+        return task;
+      }
+      if (fast) {
+        // One searcher is enough to notice when the others block.
+        if (!idle.hasSeveralSearchers()) {
+          gauge.pause(pauses++);
           continue;
         }
+      } else if (task != null || spinner.spinUntil(ReadyQueueReader::hasWork, reader)) {
+        continue;
       }
       if (!sleep()) {
         return null;
@@ -273,8 +286,7 @@ final class OwnQueueSource implements TaskSource {
   }
 
   /** However tiny a local task is, it may begin a chain that needs no shared queue. */
-  private @Nullable Runnable stealAfterPause(long pausesSoFar, int busyWorkers) {
-    gauge.pause(pausesSoFar);
+  private @Nullable Runnable stealIfACoreIsSpare(int busyWorkers) {
     return gauge.hasSpareCore(busyWorkers) ? reader.pollLocal() : null;
   }
 

@@ -83,8 +83,9 @@ final class ThroughputGauge {
         && nanos * running < tasks * tinyNanos + handovers * HANDOVER_NANOS;
   }
 
+  /** Allows one worker too many, as the system may have put two on one core. */
   boolean hasSpareCore(int busyWorkers) {
-    return busyWorkers < cores;
+    return busyWorkers <= cores;
   }
 
   void taskTook(long nanos) {

@@ -10,6 +10,9 @@ public final class PoolThread extends Thread {
 
   private boolean hasReleasedLoader;
 
+  /** Like a thread-local, and several times as fast. Only this thread uses it. */
+  private @Nullable Object worker;
+
   PoolThread(@Nullable ThreadOrigin origin, Runnable body, String name, boolean daemon) {
     super(
         origin == null ? ThreadOrigin.rootGroup() : origin.group(),
@@ -26,6 +29,17 @@ public final class PoolThread extends Thread {
   /** Makes a daemon for Bobbin's own work, which belongs to no user's group or class loader. */
   public static Thread newDaemon(String name, Runnable body) {
     return new PoolThread(null, body, name, /* daemon= */ true);
+  }
+
+  /** Notes what the calling thread works as, if it is one of these. */
+  public static void setWorker(@Nullable Object worker) {
+    if (currentThread() instanceof PoolThread own) {
+      own.worker = worker;
+    }
+  }
+
+  public static @Nullable Object worker() {
+    return currentThread() instanceof PoolThread own ? own.worker : null;
   }
 
   /** Gives the calling thread a context class loader, in place of what a task may have set. */

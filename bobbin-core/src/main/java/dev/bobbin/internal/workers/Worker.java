@@ -39,6 +39,10 @@ public final class Worker implements Runnable {
     this.source = backlog.newTaskSource();
   }
 
+  boolean belongsTo(WorkerSet set) {
+    return workers.equals(set);
+  }
+
   public TaskSource source() {
     return source;
   }

@@ -4,6 +4,7 @@ import dev.bobbin.internal.support.Deadline;
 import dev.bobbin.internal.support.Reporter;
 import dev.bobbin.internal.support.StackGuard;
 import dev.bobbin.internal.threads.FactoryCaller;
+import dev.bobbin.internal.threads.PoolThread;
 import java.util.Collections;
 import java.util.Map;
 import java.util.Objects;
@@ -99,7 +100,9 @@ public final class WorkerSet extends PoolState {
 
   @Override
   public @Nullable Worker currentWorker() {
-    return workers.get(Thread.currentThread());
+    return PoolThread.worker() instanceof Worker worker && worker.belongsTo(this)
+        ? worker
+        : workers.get(Thread.currentThread());
   }
 
   @Override
@@ -274,6 +277,11 @@ public final class WorkerSet extends PoolState {
     sizeWithStarting = workerList.size();
   }
 
+  private void deregisterCaller(Worker worker) {
+    PoolThread.setWorker(null);
+    deregister(worker, Thread.currentThread());
+  }
+
   /** Returns false if the starter has given this worker up, and so still owns its first task. */
   boolean register(Worker worker) {
     lock.lock();
@@ -282,6 +290,7 @@ public final class WorkerSet extends PoolState {
         return false;
       }
       confirm(worker);
+      PoolThread.setWorker(worker);
       return true;
     } finally {
       lock.unlock();
@@ -334,7 +343,7 @@ public final class WorkerSet extends PoolState {
         set(needed ? threads : threads - 1, needed ? limits : afterwards);
       }
       if (!needed) {
-        deregister(Objects.requireNonNull(currentWorker()), Thread.currentThread());
+        deregisterCaller(Objects.requireNonNull(currentWorker()));
       }
       return !needed;
     } finally {
@@ -348,7 +357,7 @@ public final class WorkerSet extends PoolState {
     try {
       if (currentWorker() == worker) {
         setSize(size - 1);
-        deregister(worker, Thread.currentThread());
+        deregisterCaller(worker);
       }
     } finally {
       lock.unlock();
