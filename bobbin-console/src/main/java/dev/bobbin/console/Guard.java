@@ -36,10 +36,10 @@ final class Guard {
   /** Returns the path after the token, which is empty or starts with a slash, or refuses. */
   String admit(Headers headers, String path) {
     List<String> hosts = headers.getOrDefault("Host", List.of());
-    if (hosts.size() != 1 || !LOOPBACK.matcher(hosts.get(0)).matches()) {
+    if (hosts.size() != 1 || !LOOPBACK.matcher(hosts.getFirst()).matches()) {
       throw new Refusal(HTTP_FORBIDDEN, "The Host must be 127.0.0.1, localhost or [::1].");
     }
-    String ownOrigin = "http://" + hosts.get(0);
+    String ownOrigin = "http://" + hosts.getFirst();
     if (!headers.getOrDefault("Origin", List.of()).stream().allMatch(ownOrigin::equalsIgnoreCase)) {
       throw new Refusal(HTTP_FORBIDDEN, "The Origin must be the console's own page.");
     }

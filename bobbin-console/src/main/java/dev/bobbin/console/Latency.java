@@ -39,8 +39,8 @@ final class Latency {
   }
 
   void record(long nanos) {
-    int stripe = (int) Thread.currentThread().getId() & (STRIPES - 1);
-    stripes[stripe].recordValue(Math.max(0, Math.min(nanos, LONGEST_NANOS)));
+    int stripe = (int) Thread.currentThread().threadId() & (STRIPES - 1);
+    stripes[stripe].recordValue(Math.clamp(nanos, 0, LONGEST_NANOS));
   }
 
   /** Takes in what was recorded since the last turn, and forgets the oldest turn. */
