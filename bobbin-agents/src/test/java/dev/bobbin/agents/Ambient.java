@@ -45,9 +45,8 @@ enum Ambient {
 
   abstract long user();
 
-  @SuppressWarnings("try")
   <T> T as(long user, Callable<T> action) throws Exception {
-    try (AutoCloseable scope = user == 0 ? null : enter(user)) {
+    try (AutoCloseable _ = user == 0 ? null : enter(user)) {
       return action.call();
     }
   }

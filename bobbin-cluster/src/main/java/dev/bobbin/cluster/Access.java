@@ -72,6 +72,6 @@ final class Access {
     if (values.size() > 1) {
       throw new IllegalArgumentException("More than one " + what + " is given, and they differ.");
     }
-    return values.isEmpty() ? null : values.get(0);
+    return values.isEmpty() ? null : values.getFirst();
   }
 }

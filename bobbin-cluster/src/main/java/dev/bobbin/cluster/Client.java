@@ -54,7 +54,7 @@ final class Client {
     int opens = watch.opens.get();
     String answer = Store.UNKNOWN;
     try {
-      answer = store().look(List.of(id)).get(0);
+      answer = store().look(List.of(id)).getFirst();
     } finally {
       if (answer.equals(Store.UNKNOWN)) {
         watchlist.abandon(watch);

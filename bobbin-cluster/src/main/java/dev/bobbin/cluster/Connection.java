@@ -64,8 +64,8 @@ final class Connection {
   private BaseConfig<?> useSingleServer(Config config) {
     return config
         .useSingleServer()
-        .setAddress(servers.get(0).toString())
-        .setDatabase(servers.get(0).database())
+        .setAddress(servers.getFirst().toString())
+        .setDatabase(servers.getFirst().database())
         .setConnectionMinimumIdleSize(1)
         .setSubscriptionConnectionMinimumIdleSize(0);
   }
@@ -74,7 +74,7 @@ final class Connection {
     return config
         .useClusterServers()
         .addNodeAddress(servers.stream().map(Address::toString).toArray(String[]::new))
-        .setDatabase(servers.get(0).database())
+        .setDatabase(servers.getFirst().database())
         .setReadMode(ReadMode.MASTER)
         .setMasterConnectionMinimumIdleSize(1)
         .setSubscriptionConnectionMinimumIdleSize(0);
@@ -95,7 +95,7 @@ final class Connection {
           if (closed || deadline - System.nanoTime() < 2 * RESEND_PAUSE.toNanos()) {
             throw unavailable(failure);
           }
-          Thread.sleep(RESEND_PAUSE.toMillis());
+          Thread.sleep(RESEND_PAUSE);
         }
       }
     } catch (TimeoutException late) {

@@ -67,7 +67,7 @@ final class RedisStore implements Store {
         throw new ServerException(
             settings.say(
                 "cannot use a server whose maxmemory-policy is "
-                    + policy.get(0)
+                    + policy.getFirst()
                     + ", as it would evict tasks. Set it to noeviction."));
       }
       return store;
@@ -115,12 +115,12 @@ final class RedisStore implements Store {
 
   @Override
   public String cancel(String id, String outcome) {
-    return run(Script.CANCEL, List.of(id, outcome, settings.keepResults().toMillis())).get(0);
+    return run(Script.CANCEL, List.of(id, outcome, settings.keepResults().toMillis())).getFirst();
   }
 
   @Override
   public boolean retry(String id) {
-    return Boolean.parseBoolean(run(Script.RETRY, List.of(id)).get(0));
+    return Boolean.parseBoolean(run(Script.RETRY, List.of(id)).getFirst());
   }
 
   @Override
@@ -138,7 +138,7 @@ final class RedisStore implements Store {
 
   @Override
   public int size() {
-    return Integer.parseInt(run(Script.SIZE, List.of()).get(0));
+    return Integer.parseInt(run(Script.SIZE, List.of()).getFirst());
   }
 
   @Override

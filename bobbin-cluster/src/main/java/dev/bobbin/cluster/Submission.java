@@ -45,6 +45,6 @@ public final class Submission<A extends @Nullable Object, R extends @Nullable Ob
   /** Submits the task as {@link ClusterQueue#submit} does. */
   public ClusterTask<R> submit() {
     String taskId = id == null ? UUID.randomUUID().toString() : id;
-    return client.submit(type, Collections.singletonMap(taskId, argument), delay).get(0);
+    return client.submit(type, Collections.singletonMap(taskId, argument), delay).getFirst();
   }
 }

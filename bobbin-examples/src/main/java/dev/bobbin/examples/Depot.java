@@ -33,7 +33,7 @@ final class Depot implements Callable<Integer> {
       System.out.println("The depot keeps 2 couriers, may hire up to 5, and has a shelf for 3.");
       for (int parcel = 1; parcel <= 10; parcel++) {
         receive(parcel);
-        Thread.sleep(PAUSE.toMillis());
+        Thread.sleep(PAUSE);
       }
       roadsOpen.countDown();
       for (Future<?> delivery : deliveries) {
@@ -42,7 +42,7 @@ final class Depot implements Callable<Integer> {
       System.out.printf("%s delivered, %s refused.%n", deliveries.size(), 10 - deliveries.size());
 
       while (depot.getPoolSize() > depot.getCorePoolSize()) {
-        Thread.sleep(PAUSE.toMillis());
+        Thread.sleep(PAUSE);
       }
       System.out.printf("The idle go home: %s couriers stay.%n", depot.getPoolSize());
     }
@@ -64,7 +64,7 @@ final class Depot implements Callable<Integer> {
 
   private int deliver(int parcel) throws InterruptedException {
     roadsOpen.await();
-    Thread.sleep(PAUSE.toMillis());
+    Thread.sleep(PAUSE);
     System.out.printf("Parcel %2s delivered by %s.%n", parcel, Thread.currentThread().getName());
     return parcel;
   }

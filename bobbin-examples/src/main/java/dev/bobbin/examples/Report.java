@@ -50,10 +50,9 @@ final class Report {
   }
 
   void add(Checksum.Outcome outcome) {
-    if (outcome instanceof Checksum.Hashed done) {
-      hashed(done);
-    } else if (outcome instanceof Checksum.Unreadable failed) {
-      unreadable(failed.file(), failed.failure());
+    switch (outcome) {
+      case Checksum.Hashed done -> hashed(done);
+      case Checksum.Unreadable(Path file, IOException failure) -> unreadable(file, failure);
     }
     bar.step();
   }
@@ -113,13 +112,11 @@ final class Report {
   }
 
   private static String reason(IOException failure) {
-    if (failure instanceof AccessDeniedException) {
-      return "Permission denied";
-    }
-    if (failure instanceof NoSuchFileException) {
-      return "No such file or directory";
-    }
-    return String.valueOf(
-        failure instanceof FileSystemException named ? named.getReason() : failure.getMessage());
+    return switch (failure) {
+      case AccessDeniedException _ -> "Permission denied";
+      case NoSuchFileException _ -> "No such file or directory";
+      case FileSystemException named -> String.valueOf(named.getReason());
+      default -> String.valueOf(failure.getMessage());
+    };
   }
 }

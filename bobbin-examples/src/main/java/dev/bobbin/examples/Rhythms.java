@@ -43,7 +43,7 @@ final class Rhythms implements Callable<Integer> {
       say(kind + ", run " + (RUNS_SHOWN + 1 - runsLeft.getCount()));
     }
     try {
-      Thread.sleep(WORK.toMillis());
+      Thread.sleep(WORK);
     } catch (InterruptedException stopped) {
       Thread.currentThread().interrupt();
     }
