@@ -35,15 +35,15 @@
     <maven.deploy.skip>${unpublished}</maven.deploy.skip>
     <maven.source.skip>${unpublished}</maven.source.skip>
     <maven.javadoc.skip>${unpublished}</maven.javadoc.skip>
-    <grpc.version>1.85.1</grpc.version>
-    <jackson.version>2.23.0</jackson.version>
-    <jetty.version>12.1.15</jetty.version>
+    <grpc.version>1.86.0</grpc.version>
+    <jackson.version>2.23.1</jackson.version>
+    <jetty.version>12.1.16</jetty.version>
     <jmh.version>1.37</jmh.version>
-    <micrometer.version>1.18.0</micrometer.version>
+    <micrometer.version>1.18.1</micrometer.version>
     <picocli.version>4.7.7</picocli.version>
     <slf4j.version>2.0.20</slf4j.version>
-    <spring-boot.version>4.2.0</spring-boot.version>
-    <tomcat.version>11.0.29</tomcat.version>
+    <spring-boot.version>4.2.1</spring-boot.version>
+    <tomcat.version>11.0.30</tomcat.version>
     <checkstyle.version>14.6.0</checkstyle.version>
     <error-prone.version>2.54.0</error-prone.version>
     <google-java-format.version>2.0.0</google-java-format.version>
@@ -243,7 +243,7 @@
       <!-- These two come after packaging, so that ./demo and ./bench do not wait for them. -->
       <plugin>
         <artifactId>maven-source-plugin</artifactId>
-        <version>3.4.0</version>
+        <version>3.5.0</version>
         <executions>
           <execution>
             <phase>verify</phase>
@@ -273,7 +273,7 @@
       <plugin>
         <groupId>com.diffplug.spotless</groupId>
         <artifactId>spotless-maven-plugin</artifactId>
-        <version>3.11.0</version>
+        <version>3.12.0</version>
         <configuration>
           <java>
             <googleJavaFormat>

@@ -29,7 +29,7 @@
     <dependency>
       <groupId>io.opentelemetry</groupId>
       <artifactId>opentelemetry-api</artifactId>
-      <version>1.68.0</version>
+      <version>1.69.1</version>
       <scope>test</scope>
     </dependency>
     <dependency>

@@ -60,7 +60,7 @@
     <dependency>
       <groupId>io.netty</groupId>
       <artifactId>netty-common</artifactId>
-      <version>4.2.21.Final</version>
+      <version>4.2.22.Final</version>
     </dependency>
     <dependency>
       <groupId>org.threadly</groupId>
