@@ -14,6 +14,7 @@
     <main.class>dev.bobbin.stress.soak.Soak</main.class>
     <unpublished>true</unpublished>
     <jcstress.version>0.16</jcstress.version>
+    <!-- Releases from 1.10 on restrict how they may be used. -->
     <jqwik.version>1.9.3</jqwik.version>
     <stress.depth>1</stress.depth>
     <stress.timeout>300 s</stress.timeout>
@@ -71,13 +72,13 @@
     <dependency>
       <groupId>org.ow2.asm</groupId>
       <artifactId>asm</artifactId>
-      <version>9.9.1</version>
+      <version>9.11.1</version>
       <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>net.bytebuddy</groupId>
       <artifactId>byte-buddy-agent</artifactId>
-      <version>1.18.17</version>
+      <version>1.18.18</version>
       <scope>test</scope>
     </dependency>
   </dependencies>
