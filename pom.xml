@@ -227,7 +227,7 @@
       </plugin>
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
-        <version>3.5.6</version>
+        <version>3.7.0</version>
         <configuration>
           <useModulePath>false</useModulePath>
           <!-- Small, so that a leak fails a test. -->
