@@ -14,8 +14,10 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
 
 /**
- * What a full {@link ThreadPool} does with one more task. After shutdown, every one of these throws
- * {@link RejectedExecutionException}. A policy holds no state, so pools can share it.
+ * What a full {@link ThreadPool} does with one more task. It also applies if that task's group is
+ * full, or if it would wait longer than {@link ThreadPoolBuilder#maxQueueWait}. After shutdown,
+ * every one of these throws {@link RejectedExecutionException}. A policy holds no state, so pools
+ * can share it.
  */
 public final class Overflow implements RejectedExecutionHandler {
   private static final int DEFAULT_THREAD_CEILING = 4_096;
@@ -40,7 +42,7 @@ public final class Overflow implements RejectedExecutionHandler {
         "abort()",
         false,
         (pool, task) -> {
-          throw pool.abort();
+          throw pool.abort(task);
         });
   }
 
@@ -55,7 +57,8 @@ public final class Overflow implements RejectedExecutionHandler {
   /**
    * Drops the task that has waited longest, as {@link #discard} would, and queues the new one.
    * Stages of a {@link CompletableFuture} are passed over. With nothing to drop, the new task is
-   * refused.
+   * refused. If it is the new task's group that is full or too slow, the dropped task is of that
+   * group.
    *
    * <p>A {@link Scheduler} drops only tasks that were submitted with no delay, and never a delayed
    * or periodic one that has come due.
@@ -64,7 +67,10 @@ public final class Overflow implements RejectedExecutionHandler {
     return new Overflow("discardOldest()", false, Overflows::discardOldest);
   }
 
-  /** Runs the task on the submitting thread, ahead of the queue and without the pool's hooks. */
+  /**
+   * Runs the task on the submitting thread, ahead of the queue and without the pool's hooks. It
+   * refuses the task if the rate limit or the running limit of its group lets none start.
+   */
   public static Overflow callerRuns() {
     return CALLER_RUNS;
   }
@@ -103,8 +109,8 @@ public final class Overflow implements RejectedExecutionHandler {
 
   /**
    * Raises the capacity by a tenth, and at least one, and adds a thread beyond the maximum. At both
-   * ceilings it refuses. Such threads retire as soon as they are idle; the capacity stays. Only for
-   * a pool from the builder.
+   * ceilings it refuses. It never raises a group's limits, and refuses instead. Such threads retire
+   * as soon as they are idle; the capacity stays. Only for a pool from the builder.
    */
   public static Overflow grow(int threadCeiling, int queueCeiling) {
     if (threadCeiling < 1) {
@@ -128,7 +134,7 @@ public final class Overflow implements RejectedExecutionHandler {
     }
     Pool pool = ThreadPool.unproxied(given).parts();
     pool.checkSuits(policy);
-    pool.overflows().apply(policy, pool.scope().withContext(task));
+    pool.overflows().apply(policy, pool.admission().grouped(pool.scope().withContext(task)));
   }
 
   OverflowPolicy policy() {

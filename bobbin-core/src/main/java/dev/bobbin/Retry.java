@@ -7,8 +7,10 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BiFunction;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How a task that fails is tried again. It is a value, which tasks and pools can share.
@@ -21,17 +23,25 @@ public final class Retry {
   private static final Duration FIRST_DELAY = Duration.ofMillis(100);
   private static final Duration LONGEST_DELAY = Duration.ofSeconds(30);
 
+  private static final double JITTER = 0.5;
+
   final RetryRule rule;
   private final List<Class<? extends Throwable>> types;
   private final List<Predicate<? super Throwable>> tests;
 
+  /** Takes all from the rule but its test. */
   private Retry(
-      int attempts,
-      long firstDelayNanos,
-      long longestDelayNanos,
+      RetryRule timing,
       List<Class<? extends Throwable>> types,
       List<Predicate<? super Throwable>> tests) {
-    this.rule = new RetryRule(attempts, firstDelayNanos, longestDelayNanos, this::retries);
+    this.rule =
+        new RetryRule(
+            timing.attempts(),
+            timing.firstDelayNanos(),
+            timing.longestDelayNanos(),
+            timing.jitter(),
+            timing.delay(),
+            this::retries);
     this.types = types;
     this.tests = tests;
   }
@@ -45,13 +55,16 @@ public final class Retry {
       throw new IllegalArgumentException("attempts: " + attempts + " is less than 1");
     }
     return new Retry(
-        attempts, FIRST_DELAY.toNanos(), LONGEST_DELAY.toNanos(), List.of(), List.of());
+        new RetryRule(
+            attempts, FIRST_DELAY.toNanos(), LONGEST_DELAY.toNanos(), JITTER, null, _ -> true),
+        List.of(),
+        List.of());
   }
 
   /**
    * Sets the delay after the first failure, and the most that it doubles to. Each delay is
-   * shortened at random by up to half. With a first delay of zero, the task is queued again at
-   * once.
+   * shortened at random by up to the {@link #jitter}. With a first delay of zero, the task is
+   * queued again at once.
    */
   public Retry backOff(Duration first, Duration longest) {
     if (requireNonNull(first, "backOff: first is null").isNegative()) {
@@ -62,7 +75,45 @@ public final class Retry {
           "backOff: first delay " + first + " exceeds longest " + longest);
     }
     TimeUnit nanos = TimeUnit.NANOSECONDS;
-    return new Retry(rule.attempts(), nanos.convert(first), nanos.convert(longest), types, tests);
+    return timed(nanos.convert(first), nanos.convert(longest), rule.jitter(), null);
+  }
+
+  /**
+   * Sets the most that a back-off is shortened by, from 0 for exact delays to 1. The default is
+   * 0.5.
+   */
+  public Retry jitter(double fraction) {
+    if (!(fraction >= 0 && fraction <= 1)) {
+      throw new IllegalArgumentException("jitter: " + fraction + " is not between 0 and 1");
+    }
+    return timed(rule.firstDelayNanos(), rule.longestDelayNanos(), fraction, rule.delay());
+  }
+
+  /**
+   * Asks a function for each delay, in place of the back-off: for instance, to follow a server's
+   * {@code Retry-After}. Its value is used exactly, and a negative one counts as zero. If it throws
+   * or returns null, the task fails with its own failure, to which the function's is added as
+   * suppressed.
+   *
+   * @param function gets the number of the attempt that has failed, from 1, and its failure
+   */
+  public Retry delay(BiFunction<? super Integer, ? super Throwable, @Nullable Duration> function) {
+    return timed(
+        rule.firstDelayNanos(),
+        rule.longestDelayNanos(),
+        rule.jitter(),
+        requireNonNull(function, "delay: function is null"));
+  }
+
+  private Retry timed(
+      long firstNanos,
+      long longestNanos,
+      double jitter,
+      @Nullable BiFunction<? super Integer, ? super Throwable, @Nullable Duration> delay) {
+    return new Retry(
+        new RetryRule(rule.attempts(), firstNanos, longestNanos, jitter, delay, rule.test()),
+        types,
+        tests);
   }
 
   /**
@@ -76,7 +127,7 @@ public final class Retry {
     if (added.isEmpty()) {
       throw new IllegalArgumentException("on: no type is given");
     }
-    return with(Stream.concat(types.stream(), added.stream()).toList(), tests);
+    return new Retry(rule, Stream.concat(types.stream(), added.stream()).toList(), tests);
   }
 
   /**
@@ -86,13 +137,7 @@ public final class Retry {
   public Retry when(Predicate<? super Throwable> test) {
     List<Predicate<? super Throwable>> all = new ArrayList<>(tests);
     all.add(requireNonNull(test, "when: test is null"));
-    return with(types, List.copyOf(all));
-  }
-
-  private Retry with(
-      List<Class<? extends Throwable>> newTypes, List<Predicate<? super Throwable>> newTests) {
-    return new Retry(
-        rule.attempts(), rule.firstDelayNanos(), rule.longestDelayNanos(), newTypes, newTests);
+    return new Retry(rule, types, List.copyOf(all));
   }
 
   private boolean retries(Throwable failure) {

@@ -10,6 +10,7 @@ import java.util.concurrent.RejectedExecutionHandler;
 import java.util.concurrent.ThreadFactory;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -147,6 +148,30 @@ public final class SchedulerBuilder extends ThreadPoolBuilder {
   @Override
   public SchedulerBuilder workStealing() {
     super.workStealing();
+    return this;
+  }
+
+  @Override
+  public SchedulerBuilder maxQueueWait(Duration limit) {
+    super.maxQueueWait(limit);
+    return this;
+  }
+
+  @Override
+  public SchedulerBuilder rateLimit(int starts, Duration per) {
+    super.rateLimit(starts, per);
+    return this;
+  }
+
+  @Override
+  public SchedulerBuilder groupLimits(int running, int queued) {
+    super.groupLimits(running, queued);
+    return this;
+  }
+
+  @Override
+  public SchedulerBuilder groupBy(Supplier<? extends @Nullable Object> callersGroup) {
+    super.groupBy(callersGroup);
     return this;
   }
 

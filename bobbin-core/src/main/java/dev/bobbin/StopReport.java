@@ -1,13 +1,17 @@
 package dev.bobbin;
 
+import dev.bobbin.internal.futures.TaskFuture;
 import dev.bobbin.internal.lifecycle.StopLog;
 import dev.bobbin.internal.support.Reporter;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** What became of a pool's tasks between the start of {@link ThreadPool#stop} and its return. */
 public final class StopReport {
+  private static final int MOST_NAMES = 10;
+
   private final String pool;
   private final StopLog.Outcome outcome;
 
@@ -54,7 +58,10 @@ public final class StopReport {
     return outcome.stuck();
   }
 
-  /** Returns one line of counts, and then the stack of each stuck thread. */
+  /**
+   * Returns one line of counts, the names of some cancelled tasks, and the stack of each stuck
+   * thread.
+   */
   @Override
   public String toString() {
     return new Reporter(pool).say(summary(""));
@@ -70,10 +77,24 @@ public final class StopReport {
                 handedBack().size(),
                 stuck().size())
         + remark
-        + stuck().entrySet().stream().map(StopReport::describe).collect(Collectors.joining());
+        + namesOfCancelled()
+        + stuck().entrySet().stream().map(this::describe).collect(Collectors.joining());
   }
 
-  private static String describe(Map.Entry<Thread, List<StackTraceElement>> thread) {
-    return "\n" + Reporter.quote(thread.getKey().getName()) + Reporter.lines(thread.getValue());
+  private String namesOfCancelled() {
+    List<String> names =
+        cancelled().stream()
+            .flatMap(
+                task -> Stream.ofNullable(task instanceof TaskFuture<?> own ? own.name() : null))
+            .toList();
+    return names.isEmpty() ? "" : "\nCancelled: " + Reporter.quoteSome(names, MOST_NAMES);
+  }
+
+  private String describe(Map.Entry<Thread, List<StackTraceElement>> thread) {
+    String task = outcome.namesOfStuck().get(thread.getKey());
+    return "\n"
+        + Reporter.quote(thread.getKey().getName())
+        + (task == null ? "" : ", in task " + Reporter.quote(task))
+        + Reporter.lines(thread.getValue());
   }
 }

@@ -9,6 +9,7 @@ import dev.bobbin.internal.futures.FutureScope;
 import dev.bobbin.internal.futures.TaskFuture;
 import dev.bobbin.internal.retry.TaskOptions;
 import dev.bobbin.internal.support.Durations;
+import dev.bobbin.internal.support.Reporter;
 import java.time.Duration;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeoutException;
@@ -30,6 +31,7 @@ public final class TaskBuilder<T extends @Nullable Object> {
   private boolean hasOptions;
   private TaskOptions options = TaskOptions.NONE;
   private @Nullable Object key;
+  private @Nullable Object group;
 
   TaskBuilder(ThreadPool pool, Object body, boolean bodyIsCallable) {
     this.pool = pool;
@@ -60,6 +62,35 @@ public final class TaskBuilder<T extends @Nullable Object> {
   public TaskBuilder<T> runTimeout(Duration limit) {
     return using(
         "runTimeout", options.withRunTimeout(Durations.positiveNanos("runTimeout", limit)));
+  }
+
+  /**
+   * Fails the task with a {@link TimeoutException}, and frees its place, if it has not started this
+   * long after its submission. Once its first attempt has started, it is left alone.
+   */
+  public TaskBuilder<T> queueTimeout(Duration limit) {
+    return using(
+        "queueTimeout", options.withQueueTimeout(Durations.positiveNanos("queueTimeout", limit)));
+  }
+
+  /** Gives the task a name, which is shown wherever the task is. */
+  public TaskBuilder<T> name(String text) {
+    if (requireNonNull(text, "name is null").isBlank()) {
+      throw new IllegalArgumentException("name: " + Reporter.quote(text) + " is blank");
+    }
+    return using("name", options.withName(text.strip()));
+  }
+
+  /**
+   * Puts the task in a group, such as its tenant. Equal objects name the same group. Groups with
+   * waiting tasks take turns, within each priority, and the tasks with no group take their turn as
+   * one group.
+   *
+   * @see ThreadPoolBuilder#groupLimits
+   */
+  public TaskBuilder<T> group(Object tenant) {
+    group = requireNonNull(tenant, "group is null");
+    return using("group", options);
   }
 
   /** Tries again after a failure. In between, the task holds its key and no thread. */
@@ -115,7 +146,7 @@ public final class TaskBuilder<T extends @Nullable Object> {
     if (options.haltsKey() && key == null) {
       throw new IllegalArgumentException("haltKeyOnFailure: the task has no key");
     }
-    PoolTask<T> task = parts.optionTasks().newTask(body, result, options, key);
+    PoolTask<T> task = parts.optionTasks().newTask(body, result, options, key, group);
     try {
       pool.admit(task);
     } catch (StackOverflowError overflow) {

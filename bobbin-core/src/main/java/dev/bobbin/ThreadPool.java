@@ -3,6 +3,7 @@ package dev.bobbin;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import dev.bobbin.internal.OverloadSettings;
 import dev.bobbin.internal.Pool;
 import dev.bobbin.internal.PoolSettings;
 import dev.bobbin.internal.Submissions;
@@ -299,9 +300,17 @@ public class ThreadPool extends ThreadPoolExecutor {
    * failure is reported as from {@link #execute}.
    */
   public Executor executorForKey(Object key) {
-    UnaryOperator<Runnable> keyed =
-        parts.optionTasks().wrapperFor(requireNonNull(key, "key is null"));
-    return task -> admit(keyed.apply(task));
+    return executorFor("executorForKey", requireNonNull(key, "key is null"), null);
+  }
+
+  /** Like {@link #executorForKey}, for a {@linkplain TaskBuilder#group group}. */
+  public Executor executorForGroup(Object group) {
+    return executorFor("executorForGroup", null, requireNonNull(group, "group is null"));
+  }
+
+  private Executor executorFor(String feature, @Nullable Object key, @Nullable Object group) {
+    UnaryOperator<Runnable> wrapper = parts.optionTasks().wrapperFor(feature, key, group);
+    return task -> admit(wrapper.apply(task));
   }
 
   /** Returns the tasks of one {@linkplain TaskBuilder#key key}, to count, cancel or resume. */
@@ -406,6 +415,22 @@ public class ThreadPool extends ThreadPoolExecutor {
   /** Returns how many tasks may wait, or {@link Integer#MAX_VALUE} if there is no bound. */
   public int getQueueCapacity() {
     return dispatcher.capacity();
+  }
+
+  /**
+   * Sets or changes the {@linkplain ThreadPoolBuilder#rateLimit rate limit}. Starts that are still
+   * in the window of an earlier limit count against it.
+   *
+   * @throws UnsupportedOperationException if the pool runs on a user's queue
+   */
+  public void setRateLimit(int starts, Duration per) {
+    long nanos = OverloadSettings.rateWindowNanos("setRateLimit", starts, per);
+    parts.optionTasks().rateLimiter("setRateLimit").set(starts, nanos);
+  }
+
+  /** Takes the rate limit off, if there is one. */
+  public void removeRateLimit() {
+    parts.optionTasks().rateLimiter("removeRateLimit").remove();
   }
 
   @Override

@@ -2,12 +2,14 @@ package dev.bobbin;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.bobbin.internal.OverloadSettings;
 import dev.bobbin.internal.PoolSettings;
 import dev.bobbin.internal.agents.Agents;
 import dev.bobbin.internal.dispatch.Dispatcher;
 import dev.bobbin.internal.futures.ContextSource;
 import dev.bobbin.internal.futures.TaskEnvironment;
 import dev.bobbin.internal.support.Deadline;
+import dev.bobbin.internal.support.Durations;
 import dev.bobbin.internal.support.Reporter;
 import dev.bobbin.internal.threads.PoolThreadFactory;
 import dev.bobbin.internal.workers.Limits;
@@ -19,6 +21,7 @@ import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,6 +48,12 @@ public sealed class ThreadPoolBuilder permits SchedulerBuilder {
   private final List<Consumer<? super Throwable>> onFailure = new ArrayList<>();
   private boolean helps;
   private boolean steals;
+  private long maxQueueWaitNanos;
+  private int rate;
+  private long ratePerNanos;
+  private int groupRunning = Integer.MAX_VALUE;
+  private int groupQueued = Integer.MAX_VALUE;
+  private @Nullable Supplier<?> groupBy;
   private PoolMonitor monitor = PoolMonitor.NONE;
 
   ThreadPoolBuilder(String name) {
@@ -164,6 +173,54 @@ public sealed class ThreadPoolBuilder permits SchedulerBuilder {
     return this;
   }
 
+  /**
+   * Has the pool count as full when a new task would wait longer than this, so that the {@linkplain
+   * #whenFull overflow policy} applies. The wait is estimated from the tasks ahead of it, given its
+   * priority, its group and the rate limit, and from how fast waiting tasks have been starting. A
+   * task that can start at once is never refused for it.
+   */
+  public ThreadPoolBuilder maxQueueWait(Duration limit) {
+    maxQueueWaitNanos = Durations.positiveNanos("maxQueueWait", limit);
+    return this;
+  }
+
+  /**
+   * Lets at most this many tasks start in any window of this length, retries included. After a
+   * quiet window, all of them may start at once. Tasks that wait for the limit stay in the queue,
+   * and hold no thread.
+   */
+  public ThreadPoolBuilder rateLimit(int starts, Duration per) {
+    ratePerNanos = OverloadSettings.rateWindowNanos("rateLimit", starts, per);
+    rate = starts;
+    return this;
+  }
+
+  /**
+   * Sets how many tasks each {@linkplain TaskBuilder#group group} may run at once, and how many may
+   * wait. Past that, the {@linkplain #whenFull overflow policy} applies to that group alone. Tasks
+   * with no group have no such limits.
+   */
+  public ThreadPoolBuilder groupLimits(int running, int queued) {
+    if (running < 1) {
+      throw new IllegalArgumentException("groupLimits: running " + running + " is less than 1");
+    }
+    if (queued < 0) {
+      throw new IllegalArgumentException("groupLimits: queued " + queued + " is negative");
+    }
+    groupRunning = running;
+    groupQueued = queued;
+    return this;
+  }
+
+  /**
+   * Sets where a task that names no {@linkplain TaskBuilder#group group} gets one. It is asked on
+   * the submitting thread, and may return null for no group. What it throws reaches the submitter.
+   */
+  public ThreadPoolBuilder groupBy(Supplier<? extends @Nullable Object> callersGroup) {
+    groupBy = requireNonNull(callersGroup, "groupBy is null");
+    return this;
+  }
+
   /** Sets the monitor, in place of an earlier one. {@link PoolMonitor#andThen} combines them. */
   public ThreadPoolBuilder monitor(PoolMonitor watching) {
     monitor = requireNonNull(watching, "monitor is null");
@@ -193,8 +250,20 @@ public sealed class ThreadPoolBuilder permits SchedulerBuilder {
             List.copyOf(onFailure),
             Agents.PRESENT && !isForAlarms,
             /* onUsersQueue= */ false);
+    OverloadSettings overload =
+        new OverloadSettings(
+            maxQueueWaitNanos, rate, ratePerNanos, groupRunning, groupQueued, groupBy);
     return new PoolSettings(
-        name, limits(), sizing, null, threadFactory, environment, helps, steals, timeSource);
+        name,
+        limits(),
+        sizing,
+        null,
+        threadFactory,
+        environment,
+        helps,
+        steals,
+        overload,
+        timeSource);
   }
 
   final RejectedExecutionHandler handler() {

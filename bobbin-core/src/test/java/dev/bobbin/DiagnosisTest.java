@@ -34,7 +34,10 @@ class DiagnosisTest extends TaskOptionsFixture {
     occupy(pool, 16);
     fill(pool);
     expect(
-        pool, "all 16 threads are blocked in " + GATE + "; 480 tasks wait, and the queue is full");
+        pool,
+        "all 16 threads are blocked in "
+            + GATE
+            + "; 480 tasks wait, and the queue is full; 1 task was refused in the last minute");
   }
 
   @Test

@@ -8,9 +8,11 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CyclicBarrier;
+import java.util.concurrent.ExecutorCompletionService;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -297,5 +299,22 @@ class NestedWaitTest extends PoolFixture {
 
   private ThreadPoolBuilder helping() {
     return builder().threads(1).helpWhileWaiting();
+  }
+
+  @Test
+  void cancellingAHelpedTaskOfACompletionServiceInterruptsThatTaskAlone() throws Exception {
+    ThreadPool pool = pool(builder().threads(1).helpWhileWaiting());
+    CompletableFuture<Future<?>> inner = new CompletableFuture<>();
+    Future<Boolean> outerWasInterrupted =
+        pool.submit(() -> {
+          inner.complete(new ExecutorCompletionService<>(pool).submit(blocker(), null));
+          assertThatThrownBy(inner.get()::get).isInstanceOf(CancellationException.class);
+          return Thread.interrupted();
+        });
+    waitUntil(() -> blocked.get() == 1);
+
+    inner.get().cancel(true);
+
+    assertThat(outerWasInterrupted.get()).isFalse();
   }
 }

@@ -1,14 +1,20 @@
 package dev.bobbin.internal;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.bobbin.Scheduler;
 import dev.bobbin.SchedulerBuilder;
 import dev.bobbin.internal.dispatch.Dispatcher;
+import dev.bobbin.internal.dispatch.NumberedTask;
 import dev.bobbin.internal.dispatch.OwnQueueDispatcher;
 import dev.bobbin.internal.dispatch.PoolScope;
 import dev.bobbin.internal.dispatch.PoolTask;
+import dev.bobbin.internal.dispatch.RateLimiter;
 import dev.bobbin.internal.futures.TaskFuture;
+import dev.bobbin.internal.mailboxes.CarrierTask;
+import dev.bobbin.internal.mailboxes.GroupedTask;
+import dev.bobbin.internal.mailboxes.Groups;
 import dev.bobbin.internal.mailboxes.KeyScope;
-import dev.bobbin.internal.mailboxes.KeyedRunnable;
 import dev.bobbin.internal.mailboxes.KeyedTask;
 import dev.bobbin.internal.mailboxes.Mailboxes;
 import dev.bobbin.internal.retry.Alarms;
@@ -21,10 +27,13 @@ import java.time.Duration;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ThreadFactory;
 import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** Makes a pool's tasks with options, and its gates and alarms when the first needs them. */
+/**
+ * Makes a pool's tasks with options, and its gates, alarms and rate limiter when they are needed.
+ */
 public final class OptionTasks {
   private static final Duration ALARM_KEEP_ALIVE = Duration.ofSeconds(1);
 
@@ -35,7 +44,9 @@ public final class OptionTasks {
   private final ThreadFactory alarmThreads;
   private volatile @Nullable Gates gates;
 
-  private record Gates(KeyScope keys, BackOffs backOffs) {}
+  private @Nullable RateLimiter rateLimiter;
+
+  private record Gates(KeyScope keys, KeyScope keysWithNoContext, BackOffs backOffs) {}
 
   OptionTasks(PoolSettings settings, Dispatcher dispatcher, PoolScope scope) {
     this.settings = settings;
@@ -52,19 +63,81 @@ public final class OptionTasks {
 
   /** The body and the result are as for {@link PoolTask}. */
   public <T extends @Nullable Object> PoolTask<T> newTask(
-      Object body, @Nullable Object result, TaskOptions options, @Nullable Object key) {
+      Object body,
+      @Nullable Object result,
+      TaskOptions options,
+      @Nullable Object key,
+      @Nullable Object namedGroup) {
     Gates made = gates("submit");
-    if (!options.limitsAttempts()) {
-      return new KeyedTask<>(made.keys, body, result, options.priority(), key, options.haltsKey());
+    Object group = groupOf(namedGroup);
+    if (options.mustBeKept()) {
+      return TaskWithAttempts.of(
+          made.keys, made.backOffs, TaskFuture.asCallable(body, result), options, key, group);
     }
-    return TaskWithAttempts.of(
-        made.keys, made.backOffs, TaskFuture.asCallable(body, result), options, key);
+    return group == null
+        ? new KeyedTask<>(made.keys, body, result, options.priority(), key, options.haltsKey())
+        : new GroupedTask<>(
+            made.keys, body, result, options.priority(), key, options.haltsKey(), group);
   }
 
-  /** Returns what wraps the tasks of an executor for one key. */
-  public UnaryOperator<Runnable> wrapperFor(Object key) {
-    KeyScope keys = gates("executorForKey").keys;
-    return task -> new KeyedRunnable(keys, task, key);
+  /** Returns what wraps the tasks of an executor for one key or one group. */
+  public UnaryOperator<Runnable> wrapperFor(
+      String feature, @Nullable Object key, @Nullable Object group) {
+    KeyScope keys = gates(feature).keys;
+    scope.dispatcher().expectCarriers();
+    return task ->
+        new CarrierTask(
+            keys, requireNonNull(task, "task is null"), key, groupOf(group), /* isHidden= */ false);
+  }
+
+  /** Puts a task with no options in the group that {@code groupBy} gives the calling thread. */
+  Runnable inCallersGroup(Runnable task) {
+    boolean hasChosen = scope.dispatcher().asOwn(task) instanceof NumberedTask;
+    Object group = hasChosen ? null : groupOf(null);
+    return group == null
+        ? task
+        : new CarrierTask(
+            gates("groupBy").keysWithNoContext, task, null, group, /* isHidden= */ true);
+  }
+
+  /** Returns the group of a task that is being submitted, and sees that there is a gate for it. */
+  private @Nullable Object groupOf(@Nullable Object named) {
+    Supplier<?> groupBy = settings.overload().groupBy();
+    Object group = named == null && groupBy != null ? groupBy.get() : named;
+    if (group != null && scope.dispatcher().groups() == null) {
+      addGroups();
+    }
+    return group;
+  }
+
+  private synchronized void addGroups() {
+    // After the other gates, as a task moves from those to this one.
+    gates("group");
+    OwnQueueDispatcher own = scope.dispatcher();
+    if (own.groups() == null) {
+      own.addGroups(
+          new Groups(own, settings.overload().groupRunning(), settings.overload().groupQueued()));
+    }
+  }
+
+  /** Refuses the feature if the pool runs on a user's queue. */
+  public synchronized RateLimiter rateLimiter(String feature) {
+    if (rateLimiter == null) {
+      rateLimiter = new RateLimiter(dispatcher.requireOwnQueue(feature), alarms);
+    }
+    return rateLimiter;
+  }
+
+  /** Lets the alarm threads end. */
+  void terminated() {
+    RateLimiter limiter;
+    synchronized (this) {
+      limiter = rateLimiter;
+    }
+    if (limiter != null) {
+      limiter.cancelAlarm();
+    }
+    alarms.release();
   }
 
   public Mailboxes mailboxes() {
@@ -80,7 +153,8 @@ public final class OptionTasks {
   private synchronized Gates makeGates(OwnQueueDispatcher own) {
     Gates made = gates;
     if (made == null) {
-      made = new Gates(new KeyScope(scope), new BackOffs(own, alarms));
+      KeyScope keys = new KeyScope(scope);
+      made = new Gates(keys, keys.withNoContext(), new BackOffs(own, alarms));
       own.expectFutures();
       own.waitingTasks().add(made.keys.mailboxes());
       own.waitingTasks().add(made.backOffs);

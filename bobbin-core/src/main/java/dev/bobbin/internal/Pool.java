@@ -13,6 +13,7 @@ import dev.bobbin.internal.dispatch.PoolTask;
 import dev.bobbin.internal.dispatch.UserQueueDispatcher;
 import dev.bobbin.internal.futures.Futures;
 import dev.bobbin.internal.futures.NestedRuns;
+import dev.bobbin.internal.futures.TaskFuture;
 import dev.bobbin.internal.lifecycle.Stopper;
 import dev.bobbin.internal.observe.PoolObserver;
 import dev.bobbin.internal.support.Reporter;
@@ -36,6 +37,7 @@ public final class Pool {
   private final OptionTasks optionTasks;
   private final Stopper stopper;
   private final PoolObserver observer;
+  private final boolean wrapsTasks;
   private final MapSubmitter.History mapHistory = new MapSubmitter.History();
 
   /** The hooks are null unless the pool's class is a user's. */
@@ -55,8 +57,22 @@ public final class Pool {
     this.optionTasks = new OptionTasks(settings, dispatcher, scope);
     this.stopper = new Stopper(dispatcher, scope);
     this.observer = new PoolObserver(settings.name(), dispatcher, nestedRuns, optionTasks.alarms());
-    if (scope.wrapsTasks) {
-      dispatcher.wrapOffers(scope::withContext);
+    this.wrapsTasks = scope.wrapsTasks || settings.overload().groupBy() != null;
+    if (wrapsTasks) {
+      dispatcher.wrapOffers(task -> admission.grouped(scope.withContext(task)));
+    }
+    limitOverload(settings.overload());
+  }
+
+  private void limitOverload(OverloadSettings overload) {
+    if (overload.maxQueueWaitNanos() > 0) {
+      scope.dispatcher().limitQueueWait(overload.maxQueueWaitNanos());
+    }
+    if (overload.rate() > 0) {
+      optionTasks.rateLimiter("rateLimit").set(overload.rate(), overload.ratePerNanos());
+    }
+    if (overload.groupBy() != null) {
+      admission.groupWith(optionTasks::inCallersGroup);
     }
   }
 
@@ -139,6 +155,7 @@ public final class Pool {
   private void taskEnded(Runnable task, @Nullable Throwable failure) {
     if (failure != null) {
       dispatcher.counts().failed.incrementAndGet();
+      dispatcher.counts().recent.failed(failure, null);
     }
     stopper.taskEnded(task, failure);
   }
@@ -162,19 +179,31 @@ public final class Pool {
     public void afterExecute(Runnable task, @Nullable Throwable failure) {
       taskEnded(task, failure);
       if (subclass != null) {
-        subclass.afterExecute(asSubmitted(task), failure);
+        subclass.afterExecute(asSubmitted(task), failure == null ? hiddenFailure(task) : failure);
       }
     }
 
+    /**
+     * Returns what a plain task threw, if it was caught by a future that its user never asked for.
+     */
+    @SuppressWarnings("ReferenceEquality")
+    private static @Nullable Throwable hiddenFailure(Runnable task) {
+      return task instanceof TaskFuture<?> carrier
+              && carrier.shown() != carrier
+              && carrier.hasFailed()
+          ? carrier.peekFailure()
+          : null;
+    }
+
     private Runnable asSubmitted(Runnable task) {
-      return scope.wrapsTasks ? Futures.asSubmitted(task) : task;
+      return wrapsTasks ? Futures.asSubmitted(task) : task;
     }
 
     @Override
     public void terminated() {
       try {
         observer.terminated();
-        optionTasks.alarms().release();
+        optionTasks.terminated();
       } finally {
         if (subclass != null) {
           subclass.terminated();

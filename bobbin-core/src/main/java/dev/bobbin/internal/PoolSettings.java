@@ -18,6 +18,7 @@ public record PoolSettings(
     TaskEnvironment environment,
     boolean helps,
     boolean steals,
+    OverloadSettings overload,
     @Nullable LongSupplier timeSource) {
 
   private static final AtomicLong UNNAMED_POOLS = new AtomicLong();
@@ -46,6 +47,7 @@ public record PoolSettings(
         TaskEnvironment.ofAgents(/* onUsersQueue= */ queue != null),
         /* helps= */ false,
         /* steals= */ false,
+        OverloadSettings.NONE,
         /* timeSource= */ null);
   }
 }

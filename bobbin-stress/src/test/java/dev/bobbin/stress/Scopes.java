@@ -13,6 +13,10 @@ public final class Scopes {
   /** Returns a scope with no context, no failure handler and no workers. */
   public static FutureScope plain(Reporter reporter) {
     return new FutureScope(
-        reporter, new Counts(), TaskEnvironment.ofAgents(false), future -> false, new NestedRuns());
+        reporter,
+        new Counts(() -> 0),
+        TaskEnvironment.ofAgents(false),
+        future -> false,
+        new NestedRuns());
   }
 }

@@ -7,6 +7,7 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.RejectedExecutionHandler;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.function.BooleanSupplier;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Gives a task to the dispatcher, or else to the overflow policy, and counts each refusal once. */
@@ -17,6 +18,9 @@ public final class Admission {
 
   /** Set before the first task. */
   private BooleanSupplier purge = () -> false;
+
+  /** Set before the first task, in a pool that has {@code groupBy}. */
+  private @Nullable UnaryOperator<Runnable> grouper;
 
   /** The policy is null unless the handler is one of Bobbin's. */
   private record Handler(RejectedExecutionHandler given, @Nullable OverflowPolicy policy) {}
@@ -39,14 +43,27 @@ public final class Admission {
     purge = purgeCancelled;
   }
 
+  public void groupWith(UnaryOperator<Runnable> giveGroup) {
+    grouper = giveGroup;
+  }
+
+  /** Returns what to queue for a task that the calling thread submits. */
+  public Runnable grouped(Runnable task) {
+    return grouper == null ? task : grouper.apply(task);
+  }
+
   /** The pool is what a handler is given. It is not kept, so that it can be collected. */
-  public void admit(Runnable task, ThreadPoolExecutor pool) {
+  public void admit(Runnable submitted, ThreadPoolExecutor pool) {
+    Runnable task = grouped(submitted);
     if (!offer(task) && !(purge.getAsBoolean() && offer(task))) {
       reject(task, pool);
     }
   }
 
-  /** Returns false, without asking the policy, if the pool is full or shut down. */
+  /**
+   * Returns false, without asking the policy, if the pool is full or shut down. Call {@link
+   * #grouped} first.
+   */
   public boolean offer(Runnable task) {
     try {
       return dispatcher.offer(task);
@@ -63,7 +80,7 @@ public final class Admission {
     }
     boolean leavesItToTheCaller = current.policy == null || current.policy.runsInCaller();
     if (leavesItToTheCaller && !(task instanceof PoolTask<?> own && own.hasTimeout())) {
-      dispatcher.noteRefused(task);
+      noteLeft(current, task);
       ask(current, task, pool);
       return;
     }
@@ -75,7 +92,15 @@ public final class Admission {
       return;
     }
     if (leavesItToTheCaller) {
+      noteLeft(current, task);
+    }
+  }
+
+  private void noteLeft(Handler current, Runnable task) {
+    if (current.policy == null) {
       dispatcher.noteRefused(task);
+    } else {
+      dispatcher.noteRunInCaller(task);
     }
   }
 

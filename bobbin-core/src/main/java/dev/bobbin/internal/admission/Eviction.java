@@ -1,5 +1,7 @@
 package dev.bobbin.internal.admission;
 
+import dev.bobbin.internal.dispatch.GroupSource;
+import dev.bobbin.internal.dispatch.NumberedTask;
 import dev.bobbin.internal.dispatch.OwnQueueDispatcher;
 import dev.bobbin.internal.dispatch.PoolTask;
 import dev.bobbin.internal.dispatch.WaitingTask;
@@ -27,8 +29,9 @@ final class Eviction {
   boolean offer(Runnable task) {
     WaitingTask victim;
     long accepted = TaskQueue.FULL;
+    boolean overloaded = dispatcher.overload().isOverloadedFor(task);
     synchronized (finder) {
-      victim = finder.find();
+      victim = find(task, overloaded);
       if (victim != null) {
         if (victim.task() instanceof Future || victim.task() instanceof Wrapper) {
           // Once it is removed, it must be told.
@@ -36,7 +39,7 @@ final class Eviction {
         }
         // In, then out. The other way round, a rival could take the place.
         accepted = dispatcher.enter(task, OwnQueueDispatcher.NO_BOUND);
-        victim = accepted < 0 ? null : claimIfOverBound(victim);
+        victim = accepted < 0 ? null : claimIfNeeded(victim, task, overloaded);
       }
     }
     if (accepted == TaskQueue.FULL) {
@@ -51,15 +54,31 @@ final class Eviction {
     } finally {
       if (victim != null) {
         drop(victim);
+      } else {
+        // A recall of credit may have kept the pool from seeming empty.
+        dispatcher.taskRemoved();
       }
     }
   }
 
-  private @Nullable WaitingTask claimIfOverBound(WaitingTask oldest) {
+  /** A group that is full or too slow pays with a task of its own. */
+  private @Nullable WaitingTask find(Runnable task, boolean overloaded) {
+    GroupSource groups = overloaded ? dispatcher.groups() : null;
+    if (groups != null
+        && dispatcher.asOwn(task) instanceof NumberedTask<?> own
+        && own.isGrouped()) {
+      NumberedTask<?> oldest = groups.oldestBeside(own);
+      return oldest == null ? null : WaitingTask.of(oldest);
+    }
+    return finder.find();
+  }
+
+  private @Nullable WaitingTask claimIfNeeded(
+      WaitingTask oldest, Runnable task, boolean overloaded) {
     try {
       for (WaitingTask victim = oldest;
-          victim != null && dispatcher.isOverBound();
-          victim = finder.find()) {
+          victim != null && (overloaded || dispatcher.isOverBound());
+          victim = find(task, overloaded)) {
         if (victim.claim()) {
           return victim;
         }

@@ -4,12 +4,10 @@ import dev.bobbin.internal.dispatch.Dispatcher;
 import dev.bobbin.internal.dispatch.NestedRunner;
 import dev.bobbin.internal.dispatch.NumberedTask;
 import dev.bobbin.internal.dispatch.OwnQueueDispatcher;
-import dev.bobbin.internal.dispatch.PoolTask;
 import dev.bobbin.internal.dispatch.UserQueueDispatcher;
 import dev.bobbin.internal.futures.Futures;
 import dev.bobbin.internal.support.StackGuard;
 import dev.bobbin.internal.workers.Limits;
-import dev.bobbin.internal.workers.TaskObserver;
 import dev.bobbin.internal.workers.Worker;
 import dev.bobbin.internal.workers.WorkerSet;
 import java.time.Duration;
@@ -17,6 +15,7 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.RejectedExecutionHandler;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** What each overflow policy does with a task that a running pool has no room for. */
 public final class Overflows {
@@ -84,31 +83,44 @@ public final class Overflows {
     } else if (workers.refusesCaller()) {
       dispatcher.drop(task);
     } else {
-      dispatcher.noteRefused(task);
+      dispatcher.noteRunInCaller(task);
       runInCaller(task);
     }
     return true;
   }
 
-  public RejectedExecutionException abort() {
-    return refusal("Raise queueCapacity or use whenFull(Overflow.block()).");
+  public RejectedExecutionException abort(Runnable task) {
+    String overload = whyOverloaded(task);
+    return refusal(
+        overload,
+        overload == null
+            ? "Raise queueCapacity or use whenFull(Overflow.block())."
+            : "Try again later, or use whenFull(Overflow.block()).");
   }
 
   public void discard(Runnable task) {
     if (!Futures.isDroppable(task)) {
-      throw refusal("Discarding a CompletableFuture stage would leave it incomplete for ever.");
+      throw refusal(
+          task, "Discarding a CompletableFuture stage would leave it incomplete for ever.");
     }
     dispatcher.drop(task);
   }
 
   public void discardOldest(Runnable task) {
     if (!evictingNoStage.test(task)) {
-      throw refusal("No queued task can be discarded in its place.");
+      throw refusal(task, "No queued task can be discarded in its place.");
     }
   }
 
   public void runInCaller(Runnable task) {
+    takePermit(task);
     runner.runInCaller(task);
+  }
+
+  private void takePermit(Runnable task) {
+    if (!dispatcher.tryStartInCaller()) {
+      throw refusal(task, "Its caller may not run it, as the rate limit lets no task start now.");
+    }
   }
 
   public void block(Runnable task, long nanos) {
@@ -119,7 +131,7 @@ public final class Overflows {
     }
     try {
       if (!dispatcher.offer(task, nanos)) {
-        throw refusal("No room came up within " + Duration.ofNanos(nanos) + ".");
+        throw refusal(task, "No room came up within " + Duration.ofNanos(nanos) + ".");
       }
     } catch (InterruptedException interrupt) {
       Thread.currentThread().interrupt();
@@ -133,20 +145,32 @@ public final class Overflows {
   private void runInsteadOfBlocking(Worker worker, Runnable task) {
     if (workers.limits().max() == 1) {
       throw refusal(
+          task,
           "Its only thread cannot wait for room, nor run the task out of order."
               + " Raise queueCapacity.");
     }
     if (runner.depth() >= MOST_NESTED_TASKS) {
       throw refusal(
+          task,
           "Its own thread cannot wait for room, and already runs %s tasks inside one another."
                   .formatted(MOST_NESTED_TASKS)
               + " Raise queueCapacity.");
     }
     StackGuard.check();
-    // First, so that the submitter is refused if the task's key is held.
-    PoolTask<?> claimed = task instanceof NumberedTask<?> own && own.acquire() ? own : null;
-    dispatcher.noteRefused(task);
-    runner.runInWorker(worker, task, claimed, TaskObserver.UNKNOWN);
+    NumberedTask<?> own =
+        task instanceof NumberedTask<?> numbered && numbered.isOutside() ? numbered : null;
+    runner.runInWorker(
+        worker,
+        task,
+        own,
+        () -> {
+          // Either refuses the submitter: for want of a permit, or if the task's key or group is
+          // taken.
+          takePermit(task);
+          boolean claimed = own == null || own.acquire();
+          dispatcher.noteRunInCaller(task);
+          return claimed;
+        });
   }
 
   /** Returns the queue ceiling of a grow policy that was given none. */
@@ -160,15 +184,35 @@ public final class Overflows {
       if (dispatcher.offer(task)) {
         return;
       }
+      String overload = whyOverloaded(task);
+      if (overload != null) {
+        growForOverload(task, overload, full, threadCeiling);
+        return;
+      }
       Limits grown = grown(full, threadCeiling, queueCeiling);
       if (workers.refusesCaller() || grown.equals(full)) {
         throw refusal(
+            task,
             "It has grown to its ceilings of %s threads and %s tasks."
                 .formatted(threadCeiling, queueCeiling));
       }
       // Submitters that found the same pool full grow it once between them.
       dispatcher.changeLimits(now -> now.equals(full) ? grown : now);
     }
+  }
+
+  /**
+   * A longer queue would not help here. One more thread does, unless a limit holds the task back.
+   */
+  private void growForOverload(Runnable task, String overload, Limits full, int threadCeiling) {
+    OwnQueueDispatcher own = (OwnQueueDispatcher) dispatcher;
+    if (full.ceiling() < threadCeiling && own.overload().needsEveryThread()) {
+      dispatcher.changeLimits(now -> now.equals(full) ? full.withExtra(full.extra() + 1) : now);
+      if (own.offerIfRoom(task)) {
+        return;
+      }
+    }
+    throw refusal(overload, "It can grow no further, or more threads would not help.");
   }
 
   private static Limits grown(Limits full, int threadCeiling, int queueCeiling) {
@@ -178,9 +222,20 @@ public final class Overflows {
     return full.withCapacity(capacity + step).withExtra(extra);
   }
 
-  private RejectedExecutionException refusal(String advice) {
+  private @Nullable String whyOverloaded(Runnable task) {
+    return dispatcher instanceof OwnQueueDispatcher own ? own.overload().whyOverloaded(task) : null;
+  }
+
+  private RejectedExecutionException refusal(Runnable task, String advice) {
+    return refusal(whyOverloaded(task), advice);
+  }
+
+  /** The cause is null if it is that the queue is full. */
+  private RejectedExecutionException refusal(@Nullable String cause, String advice) {
     return workers.refusesCaller()
         ? dispatcher.shutDownRefusal()
-        : dispatcher.reporter().refusal(dispatcher.describeFull() + ". " + advice, null);
+        : dispatcher
+            .reporter()
+            .refusal((cause == null ? dispatcher.describeFull() : cause) + ". " + advice, null);
   }
 }

@@ -60,7 +60,7 @@ public final class MapSubmitter {
       pool.execute(item);
       return true;
     }
-    boolean accepted = admission.offer(item);
+    boolean accepted = admission.offer(admission.grouped(item));
     if (accepted && !history.hadPlace) {
       history.hadPlace = true;
     }
@@ -74,7 +74,7 @@ public final class MapSubmitter {
   void submitWhenFull(Runnable item) throws InterruptedException {
     // The pool may only seem full: a worker frees its place just after it publishes its result,
     // which may belong to an earlier map. So wait briefly before asking the overflow policy.
-    if (!(history.hadPlace && dispatcher.offer(item, MAX_WAIT_NANOS))) {
+    if (!(history.hadPlace && dispatcher.offer(admission.grouped(item), MAX_WAIT_NANOS))) {
       history.hadPlace = false;
       admission.admit(item, pool);
     }

@@ -2,7 +2,6 @@ package dev.bobbin.internal.dispatch;
 
 import dev.bobbin.internal.futures.Futures;
 import dev.bobbin.internal.support.Counts;
-import dev.bobbin.internal.support.Deadline;
 import dev.bobbin.internal.support.Reporter;
 import dev.bobbin.internal.support.Throttle;
 import dev.bobbin.internal.workers.Backlog;
@@ -30,7 +29,7 @@ public abstract sealed class Dispatcher implements Backlog
     permits OwnQueueDispatcher, UserQueueDispatcher {
   final WorkerSet workers;
   final Reporter reporter;
-  final Counts counts = new Counts();
+  final Counts counts = new Counts(this::completedCount);
   final WaitQueue blockedSubmitters = new WaitQueue();
   private final Throttle droppedStages;
 
@@ -61,13 +60,13 @@ public abstract sealed class Dispatcher implements Backlog
 
   /** Like {@link #offer(Runnable)}, but waits for room, behind those who already wait. */
   public final boolean offer(Runnable task, long nanos) throws InterruptedException {
-    boolean accepted = blockedSubmitters.pass(nanos, deadline -> offerWhileBlocked(task, deadline));
+    boolean accepted = offerBlocking(task, nanos);
     // After the wait, as a monitor may need a lock that the next blocked submitter holds.
     return noteAccepted(task, accepted);
   }
 
-  /** Waits for room on behalf of the first blocked submitter, until shutdown at the latest. */
-  abstract boolean offerWhileBlocked(Runnable task, Deadline deadline) throws InterruptedException;
+  /** Waits for room, until shutdown at the latest. */
+  abstract boolean offerBlocking(Runnable task, long nanos) throws InterruptedException;
 
   /** Returns the tasks that wait for a thread, as a live view. */
   public abstract BlockingQueue<Runnable> queue();
@@ -98,7 +97,7 @@ public abstract sealed class Dispatcher implements Backlog
   /** Call this before the pool makes a {@link PoolTask}. */
   public void expectFutures() {}
 
-  /** Returns how many tasks wait for a key or a retry. */
+  /** Returns how many tasks wait for a key, a retry or their group's running limit. */
   public long countInGates() {
     return 0;
   }
@@ -112,6 +111,13 @@ public abstract sealed class Dispatcher implements Backlog
 
   /** Call this for a task that is taken out of {@link #queue()}. */
   public void noteRemoval(Runnable task) {}
+
+  /**
+   * Takes a rate permit for a task that the caller is about to run. Returns false if there is none.
+   */
+  public boolean tryStartInCaller() {
+    return true;
+  }
 
   /** Ends a pause, if there is one. */
   public void resume() {}
@@ -152,8 +158,14 @@ public abstract sealed class Dispatcher implements Backlog
     return accepted;
   }
 
-  /** Counts a task that is left to its submitter. */
+  /** Counts a task that is left to its submitter, and that may not run at all. */
   public final void noteRefused(Runnable task) {
+    counts.recent.refused(System.nanoTime());
+    noteRunInCaller(task);
+  }
+
+  /** Counts a task that its submitter is to run as refused, though that is no sign of trouble. */
+  public final void noteRunInCaller(Runnable task) {
     counts.refused.incrementAndGet();
     TaskObserver observer = workers.observer();
     if (observer != null) {
@@ -187,9 +199,12 @@ public abstract sealed class Dispatcher implements Backlog
   /** Changes the limits, and gives what is queued or blocked the benefit at once. */
   public final void changeLimits(UnaryOperator<Limits> change) {
     workers.changeLimits(change);
+    limitsChanged();
     startThreadsOrWarn();
     blockedSubmitters.signal();
   }
+
+  void limitsChanged() {}
 
   /** Starts an idle core thread if one is missing. */
   public final boolean prestart() {

@@ -37,6 +37,11 @@ public abstract class Gate<T extends NumberedTask<?>> {
   /** Removes a task, which the caller then owns. Returns false if it does not wait here. */
   protected abstract boolean claim(NumberedTask<?> task);
 
+  /** Like {@link #claim}, for a caller that will run the task, and only if it may start now. */
+  protected boolean claimToRun(NumberedTask<?> task) {
+    return false;
+  }
+
   /** Adds the tasks that wait here, in any order. */
   protected abstract void listInto(List<NumberedTask<?>> sink);
 
@@ -107,7 +112,7 @@ public abstract class Gate<T extends NumberedTask<?>> {
     if (turn != null) {
       turn.noteRelease();
     }
-    return dispatcher.readyQueue().addReleased(task);
+    return task.moveOn();
   }
 
   /** Does {@link #readmit} and {@link #moveToReadyQueue} in one step, which needs no lock. */
@@ -130,7 +135,50 @@ public abstract class Gate<T extends NumberedTask<?>> {
     count.removed();
   }
 
-  /** Makes the caller the owner of a task that is not in the pool. */
+  // The moves of a gate whose tasks may start from there, and count as ready unless held back
+
+  /** Like {@link #admit(NumberedTask, long)}, but returns the count of accepted tasks. */
+  protected final long admitAsReady(NumberedTask<?> task, long bound) {
+    restartWait(task);
+    long accepted = dispatcher.reserve(bound);
+    if (accepted >= 0) {
+      task.number = accepted - 1;
+      task.location = this;
+    }
+    return accepted;
+  }
+
+  /** Holds a task that comes from another gate. */
+  protected final void receiveAsReady(NumberedTask<?> task) {
+    count.released();
+    task.location = this;
+  }
+
+  /** Notes that so many more, or fewer, of its tasks may not start. */
+  protected final void countHeldBack(long change) {
+    if (change > 0) {
+      count.gated(change);
+    } else if (change < 0) {
+      count.released(-change);
+    }
+  }
+
+  protected final void takeOutReady(NumberedTask<?> task) {
+    task.own();
+    count.removed();
+  }
+
+  /** Whether workers may take no task now. */
+  protected final boolean isPausedOrClosed() {
+    return dispatcher.readyQueue().isPaused() || dispatcher.isClosed();
+  }
+
+  /** Returns how many threads the pool may have beyond those that its tasks need. */
+  protected final long spareThreads() {
+    return dispatcher.workers().limits().ceiling() - count.runnable();
+  }
+
+  /** Makes the caller the owner of a task, and changes no count. */
   protected static void own(NumberedTask<?> task) {
     task.own();
   }

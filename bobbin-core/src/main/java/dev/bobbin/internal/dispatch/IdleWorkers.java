@@ -50,6 +50,13 @@ final class IdleWorkers {
     return (int) counts.get();
   }
 
+  /** Returns how often a worker has ever gone to sleep. */
+  long sleeps() {
+    synchronized (sleepers) {
+      return sleepers.pushes;
+    }
+  }
+
   boolean hasSleepers() {
     return sleepers() != 0;
   }
@@ -133,6 +140,7 @@ final class IdleWorkers {
   /** Guarded by its own monitor, which is held for a few writes and never across a wait. */
   private static final class Stack {
     @Nullable Sleeper top;
+    long pushes;
 
     void push(Sleeper sleeper) {
       sleeper.below = top;
@@ -140,6 +148,7 @@ final class IdleWorkers {
         top.above = sleeper;
       }
       top = sleeper;
+      pushes++;
       sleeper.asleep = true;
     }
 

@@ -74,9 +74,11 @@ final class LocalCredit {
   /** Returns the credit given, or {@link TaskQueue#FULL} or {@link TaskQueue#CLOSED}. */
   private long grant(Local local, long bound) {
     while (true) {
+      // In this order the room errs high, which the reservation corrects. Too low would refuse.
+      long appended = shared.appended();
       long limit = count.departed() + bound;
       long before = shared.credit();
-      long room = limit + before - shared.appended();
+      long room = limit + before - appended;
       if (room <= 0) {
         return TaskQueue.FULL;
       }
@@ -101,6 +103,13 @@ final class LocalCredit {
         return position;
       }
     }
+  }
+
+  /** Recalls all unused credit, and returns {@link TaskCount#heldAtMost} at that moment. */
+  synchronized long recallAndCount() {
+    StackGuard.check();
+    recallAll();
+    return count.heldAtMost();
   }
 
   private void recallAll() {

@@ -91,7 +91,7 @@ final class LocalReader extends Padding {
   boolean isDueToShare() {
     return polls % POLLS_PER_SHARING == POLLS_PER_SHARING - 1
         && own != null
-        && own.queue.peek(inOwn) != null;
+        && own.queue.hasWork(inOwn);
   }
 
   /** Whether any local queue has a task that may start, or is closed. */

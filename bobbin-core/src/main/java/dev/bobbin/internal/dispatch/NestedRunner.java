@@ -6,6 +6,7 @@ import dev.bobbin.internal.threads.PoolThread;
 import dev.bobbin.internal.workers.TaskObserver;
 import dev.bobbin.internal.workers.Worker;
 import dev.bobbin.internal.workers.WorkerSet;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a task on a thread that is busy with something else: its submitter, or a waiting worker. */
@@ -57,39 +58,51 @@ public final class NestedRunner {
   }
 
   /**
-   * Runs a task inside the one that the calling worker is running.
+   * Runs a task inside the one that the calling worker is running, if it can claim that task.
+   * Returns whether it did.
    *
-   * @param claimed the task again, if the caller has claimed it and this method is to give it up
+   * @param own the task again, if the claim makes the caller its owner
    */
-  public void runInWorker(
-      Worker worker, Runnable task, @Nullable PoolTask<?> claimed, long queuedAt) {
+  public boolean runInWorker(
+      Worker worker, Runnable task, @Nullable PoolTask<?> own, BooleanSupplier claim) {
     Throwable thrown = null;
-
     ClassLoader outer = Thread.currentThread().getContextClassLoader();
+    // Before the claim, as this needs the heap.
     NestedRuns.Run run = nestedRuns.enter(task);
     try {
-      PoolThread.useLoader(worker.ownLoader());
-      workers.interruptIfStopping();
-      run(task, claimed, queuedAt);
-    } catch (Throwable failure) {
-      // The outer task only submitted it, and must not fail with it.
-      thrown = failure;
-      dispatcher.reporter().uncaught(failure);
+      if (!claim.getAsBoolean()) {
+        return false;
+      }
+      thrown = run(worker, task, own);
     } finally {
       nestedRuns.leave(run);
       workers.interruptIfStopping();
       PoolThread.useLoader(outer);
     }
     listener.ended(task, thrown);
+    return true;
   }
 
-  private void run(Runnable task, @Nullable PoolTask<?> claimed, long queuedAt) {
+  /** Returns what the task threw. The outer task only submitted it, and must not fail with it. */
+  private @Nullable Throwable run(Worker worker, Runnable task, @Nullable PoolTask<?> own) {
+    try {
+      PoolThread.useLoader(worker.ownLoader());
+      workers.interruptIfStopping();
+      runAndLeave(task, own);
+      return null;
+    } catch (Throwable failure) {
+      dispatcher.reporter().uncaught(failure);
+      return failure;
+    }
+  }
+
+  private void runAndLeave(Runnable task, @Nullable PoolTask<?> claimed) {
     try {
       TaskObserver observer = workers.observer();
       if (observer == null) {
         task.run();
       } else {
-        observer.run(task, queuedAt);
+        observer.run(task, claimed == null ? TaskObserver.UNKNOWN : claimed.queuedAt());
       }
     } finally {
       if (claimed != null) {

@@ -3,11 +3,13 @@ package dev.bobbin.internal.dispatch;
 import dev.bobbin.internal.futures.FutureScope;
 import dev.bobbin.internal.futures.Futures;
 import dev.bobbin.internal.futures.TaskFuture;
+import dev.bobbin.internal.support.Deadline;
 import dev.bobbin.internal.support.StackGuard;
-import dev.bobbin.internal.workers.TaskObserver;
 import dev.bobbin.internal.workers.Worker;
 import dev.bobbin.internal.workers.WorkerSet;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -53,7 +55,7 @@ public final class NestedWaits implements FutureScope.WorkerWaits {
       TaskFuture<?> subject = subjectOf(future);
       checkKey(subject);
       if (!help(subject, worker)) {
-        waitAWhile(future, nanos);
+        waitAWhile(future, Math.min(nanos, untilItMayHelp()));
         nanos = Math.min(2 * nanos, RAREST_CHECK_NANOS);
       }
     }
@@ -96,30 +98,37 @@ public final class NestedWaits implements FutureScope.WorkerWaits {
     StackGuard.check();
     OwnQueueSource source = (OwnQueueSource) worker.source();
     if (future instanceof PoolTask<?> task && task.isQueued()) {
-      PoolTask<?> first = task instanceof NumberedTask<?> numbered ? numbered.blocker() : task;
-      if (!first.claimIfReady()) {
-        return false;
-      }
-      source.tookToHelp();
-      helper.runInWorker(worker, first, first, first.queuedAt());
-    } else {
-      // A timer, or a future inside a wrapper, has to be searched for.
-      Runnable taken = future.isClaimed() ? null : takeOut(own, future);
-      if (taken == null) {
-        return false;
-      }
-      helper.runInWorker(worker, taken, null, TaskObserver.UNKNOWN);
+      PoolTask<?> first =
+          task.queuedAs() instanceof NumberedTask<?> numbered ? numbered.blocker() : task;
+      return source.countHelp(
+          helper.runInWorker(worker, first, first, () -> source.takeToHelp(first::claimIfReady)));
     }
-    source.countHelped();
-    return true;
+    // A timer, or a future inside a wrapper, has to be searched for.
+    WaitingTask found = future.isClaimed() ? null : search(own, future);
+    if (found != null && found.own() instanceof NumberedTask<?> carrier) {
+      return help(carrier, worker);
+    }
+    return found != null
+        && source.countHelp(
+            helper.runInWorker(
+                worker, found.task(), found.own(), () -> source.takeToHelp(found::claim)));
   }
 
-  private static @Nullable Runnable takeOut(OwnQueueDispatcher own, TaskFuture<?> future) {
+  private static @Nullable WaitingTask search(OwnQueueDispatcher own, TaskFuture<?> future) {
     return future instanceof NumberedTask
         ? null
         : own.waitingTasks()
             .scan(/* withAssigned= */ true)
-            .removeNext(queued -> Futures.runs(queued, future));
+            .find(queued -> Futures.runs(queued, future));
+  }
+
+  /** A worker that has no permit must not sleep for long after it comes back. */
+  private long untilItMayHelp() {
+    long nanos =
+        helper != null && dispatcher instanceof OwnQueueDispatcher own
+            ? own.overload().nanosUntilPermit()
+            : 0;
+    return nanos > 0 ? nanos : Deadline.FOREVER;
   }
 
   // Deadlock
@@ -142,8 +151,37 @@ public final class NestedWaits implements FutureScope.WorkerWaits {
   private boolean joinAndFindAllStuck(Thread self, TaskFuture<?> future) {
     synchronized (waiting) {
       waiting.put(self, future);
+      if (waitsForItsGroupForEver(self)) {
+        waiting.remove(self);
+        throw deadlock(
+            "a task waits for one whose group is at its running limit, and each running task of that group waits too. Use helpWhileWaiting(), or another group for the inner tasks.");
+      }
       return allAreStuck();
     }
+  }
+
+  /** Whether each thread that could free a place in the awaited task's group waits for one too. */
+  private boolean waitsForItsGroupForEver(Thread self) {
+    List<Thread> involved = new ArrayList<>(List.of(self));
+    for (int i = 0; i < involved.size(); i++) {
+      Thread thread = involved.get(i);
+      TaskFuture<?> future = waiting.get(thread);
+      List<Thread> blockers =
+          future != null
+                  && subjectOf(future) instanceof PoolTask<?> task
+                  && task.queuedAs() instanceof NumberedTask<?> queued
+                  && !queued.hasTimeout()
+              ? queued.blocker().groupBlockers()
+              : List.of();
+      // A helper can run the task in its own place.
+      if (blockers.isEmpty()
+          || thread.isInterrupted()
+          || (helper != null && blockers.contains(thread))) {
+        return false;
+      }
+      blockers.stream().filter(blocker -> !involved.contains(blocker)).forEach(involved::add);
+    }
+    return true;
   }
 
   private void failIfStillStuck(Thread self) {

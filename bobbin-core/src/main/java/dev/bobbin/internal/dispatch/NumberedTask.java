@@ -2,6 +2,8 @@ package dev.bobbin.internal.dispatch;
 
 import dev.bobbin.internal.queue.Chunk;
 import dev.bobbin.internal.queue.TaskQueue;
+import dev.bobbin.internal.workers.TaskObserver;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,7 +18,8 @@ import org.jspecify.annotations.Nullable;
  *                    '-----------------leave, to be retried----'
  * </pre>
  *
- * <p>A retry with no back-off goes from its thread straight to the ready queue.
+ * <p>A retry with no back-off goes from its thread straight to the ready queue. A task with a group
+ * goes to the gate of groups in place of the ready queue, and workers take it from there.
  *
  * <p>One rule decides every race: the thread that takes the task from where it waits owns it, and
  * must call {@link #leave}. That is a worker, or a thread that removes, cancels or helps with it.
@@ -64,7 +67,7 @@ public abstract class NumberedTask<T extends @Nullable Object> extends PoolTask<
   }
 
   @Override
-  final boolean isQueued() {
+  public final boolean isQueued() {
     Object now = location;
     return now != null && !(now instanceof Thread);
   }
@@ -84,6 +87,20 @@ public abstract class NumberedTask<T extends @Nullable Object> extends PoolTask<
     return Thread.currentThread().equals(blocker().owner());
   }
 
+  public boolean isGrouped() {
+    return false;
+  }
+
+  /** For its submitter: whether its last try to enter failed because its group was full. */
+  protected boolean foundGroupFull() {
+    return false;
+  }
+
+  /** Returns the threads whose tasks keep its group at the running limit, if it waits for that. */
+  protected List<Thread> groupBlockers() {
+    return List.of();
+  }
+
   /** Says why it waits for its {@link #blocker}. */
   protected abstract String describeKey();
 
@@ -94,8 +111,8 @@ public abstract class NumberedTask<T extends @Nullable Object> extends PoolTask<
     return isOutside() && !isDone() ? enterReadyQueue(bound) : OwnQueueDispatcher.NOT_READY;
   }
 
-  /** Like {@link #enter}, past any gate. */
-  public final long enterReadyQueue(long bound) {
+  /** Like {@link #enter}, for a task that has its key or needs none. */
+  public long enterReadyQueue(long bound) {
     long accepted = TaskQueue.FULL;
     try {
       accepted = pool().dispatcher().append(this, this, bound);
@@ -106,6 +123,13 @@ public abstract class NumberedTask<T extends @Nullable Object> extends PoolTask<
         number = NONE;
       }
     }
+  }
+
+  /**
+   * Takes it on from the gate that it has waited in. Returns false if the pool has been stopped.
+   */
+  protected boolean moveOn() {
+    return pool().dispatcher().readyQueue().addReleased(this);
   }
 
   @Override
@@ -128,6 +152,9 @@ public abstract class NumberedTask<T extends @Nullable Object> extends PoolTask<
     if (location instanceof ReadyQueue ready) {
       return ready.removeReleased(this);
     }
+    if (location instanceof Gate<?> gate) {
+      return gate.claimToRun(this);
+    }
     long since = super.queuedAt();
     boolean claimed = super.claimIfReady();
     if (claimed) {
@@ -138,14 +165,24 @@ public abstract class NumberedTask<T extends @Nullable Object> extends PoolTask<
   }
 
   @Override
+  @SuppressWarnings("ReferenceEquality")
   public final boolean claim() {
-    // A task moves from a gate to the ready queue, so it is looked for in that order.
-    return (location instanceof Gate<?> gate && gate.claim(this)) || claimIfReady();
+    // It may move on from one gate to the next, or to the ready queue, before that lock is taken.
+    Object where;
+    do {
+      where = location;
+      if (where instanceof Gate<?> gate ? gate.claim(this) : claimIfReady()) {
+        return true;
+      }
+    } while (location != where && isQueued());
+    return false;
   }
 
   @Override
   final long queuedAt() {
-    return pool().dispatcher().readyQueue().waitStart(waitingSince);
+    return number == NONE
+        ? TaskObserver.UNKNOWN
+        : pool().dispatcher().readyQueue().waitStart(waitingSince);
   }
 
   /**

@@ -2,7 +2,6 @@ package dev.bobbin.internal.dispatch;
 
 import dev.bobbin.internal.futures.Futures;
 import dev.bobbin.internal.queue.TaskQueue;
-import dev.bobbin.internal.support.Deadline;
 import dev.bobbin.internal.support.Reporter;
 import dev.bobbin.internal.support.Spinner;
 import dev.bobbin.internal.support.StackGuard;
@@ -27,12 +26,16 @@ public final class OwnQueueDispatcher extends Dispatcher {
   /** From {@link #enter}: accepted, and in no need of a thread for now. */
   public static final long NOT_READY = 0;
 
+  /** From {@link #enter}: the pool may have room, but the task's group has none. */
+  public static final long GROUP_FULL = -3;
+
   private final ReadyQueue ready = new ReadyQueue();
   private final TaskCount count = ready.count();
   private final IdleWorkers idle = new IdleWorkers();
   private final GrowthThrottle throttle = new GrowthThrottle(workers, ready, count, idle);
   private final Quiescence quiescence = new Quiescence(this);
   private final WaitingTasks waiting = new WaitingTasks(this);
+  private final OverloadControl overload = new OverloadControl(this);
   private final QueueView view = new QueueView(this);
   final StripedCounter helped = new StripedCounter();
   private final ThroughputGauge gauge = new ThroughputGauge(count);
@@ -44,8 +47,9 @@ public final class OwnQueueDispatcher extends Dispatcher {
    */
   private boolean hasFutures;
 
-  /** Null unless the user chose it. */
+  // Set before the first task, if the user chose them.
   private @Nullable WorkStealing stealing;
+  private boolean limitsWait;
 
   public OwnQueueDispatcher(Limits limits, ThreadFactory factory, Hooks hooks, Reporter reporter) {
     super(limits, factory, hooks, reporter);
@@ -54,6 +58,30 @@ public final class OwnQueueDispatcher extends Dispatcher {
   /** Must come before the first worker and the first task. */
   public void enableStealing() {
     stealing = new WorkStealing(workers, ready);
+  }
+
+  /** Must come before the first task that has a group. */
+  public <G extends Gate<?> & GroupSource> void addGroups(G gate) {
+    waiting.add(gate);
+    ready.setGroups(gate);
+  }
+
+  public @Nullable GroupSource groups() {
+    return ready.groups();
+  }
+
+  /** Must come before the first task. */
+  public void limitQueueWait(long nanos) {
+    overload.limitQueueWait(nanos);
+    limitsWait = true;
+  }
+
+  boolean limitsWait() {
+    return limitsWait;
+  }
+
+  public OverloadControl overload() {
+    return overload;
   }
 
   ReadyQueue readyQueue() {
@@ -90,6 +118,11 @@ public final class OwnQueueDispatcher extends Dispatcher {
     }
   }
 
+  /** Call this before a plain {@code Runnable} is put in a {@link NumberedTask}. */
+  public void expectCarriers() {
+    view.expectCarriers();
+  }
+
   /** Returns the task as a future of this pool, or null if it is anything else. */
   public @Nullable PoolTask<?> asOwn(Runnable task) {
     return hasFutures && task instanceof PoolTask<?> own && own.belongsTo(this) ? own : null;
@@ -97,6 +130,12 @@ public final class OwnQueueDispatcher extends Dispatcher {
 
   @Override
   public boolean offer(Runnable task) {
+    return (!limitsWait || overload.startsInTime(task, blockedSubmitters.size()))
+        && offerIfRoom(task);
+  }
+
+  /** Like {@link #offer(Runnable)}, however long the task would wait. */
+  public boolean offerIfRoom(Runnable task) {
     return offerBehindBlocked(task)
         || (throttle.applies()
             && blockedSubmitters.size() == 0
@@ -105,36 +144,30 @@ public final class OwnQueueDispatcher extends Dispatcher {
 
   /** Leaves one free place for each submitter that is blocked. */
   private boolean offerBehindBlocked(Runnable task) {
-    return noteAccepted(task, enqueue(task, workers.bound() - blockedSubmitters.size()));
+    return noteAccepted(task, enqueue(task, workers.bound() - blockedSubmitters.size()) >= 0);
   }
 
   @Override
-  boolean offerWhileBlocked(Runnable task, Deadline deadline) throws InterruptedException {
-    boolean[] accepted = {false};
-    blockedSubmitters.awaitAsFirst(
-        deadline,
-        () -> {
-          accepted[0] = enqueue(task, workers.bound());
-          return accepted[0] || workers.refusesCaller();
-        });
-    return accepted[0];
+  boolean offerBlocking(Runnable task, long nanos) throws InterruptedException {
+    return new BlockingOffer(this, task).await(nanos);
   }
 
-  private boolean enqueue(Runnable task, long bound) {
+  /** Does {@link #enter} and {@link #dispatch}, and returns what the first does. */
+  long enqueue(Runnable task, long bound) {
     long departedBefore = count.departedAtLeast();
     long accepted = enter(task, bound);
     if (accepted > NOT_READY) {
       dispatch(task, accepted, departedBefore);
     }
-    return accepted >= 0;
+    return accepted;
   }
 
   /**
    * Gives a task its place, in the ready queue or a gate, unless the pool would then hold more than
    * {@code bound}. If it is ready, {@link #dispatch} must follow.
    *
-   * @return less than zero if the pool is full or shut down; {@link #NOT_READY}; or else how many
-   *     tasks its queue has ever accepted, up to this one
+   * @return less than zero if the pool or the task's group is full, or the pool is shut down;
+   *     {@link #NOT_READY}; or else how many tasks its queue has ever accepted, up to this one
    */
   public long enter(Runnable task, long bound) {
     if (workers.refusesCaller()) {
@@ -248,14 +281,32 @@ public final class OwnQueueDispatcher extends Dispatcher {
   // Threads
 
   @Override
+  void limitsChanged() {
+    if (stealing != null) {
+      try {
+        stealing.recallCredit();
+      } finally {
+        // A reservation may have kept the pool from seeming empty.
+        quiescence.check();
+      }
+    }
+  }
+
+  @Override
   void startThreadsForBacklog() throws StartFailure {
     // Until enough, and not just one: a submitter that stalled may find its own task already run.
     boolean started;
     do {
       started =
           !idleWorkersSuffice()
-              && start(null, threads -> threads < workers.limits().threadsFor(count.runnable()));
+              && start(
+                  null, threads -> threads < workers.limits().threadsFor(overload.permitted()));
     } while (started);
+  }
+
+  @Override
+  public boolean tryStartInCaller() {
+    return overload.startIf(() -> true);
   }
 
   private boolean idleWorkersSuffice() {
@@ -267,7 +318,7 @@ public final class OwnQueueDispatcher extends Dispatcher {
   @Override
   public boolean needsMoreThan(int threads) {
     // Tasks in gates keep one thread, and with it the JVM.
-    return threads < Math.min(count.runnable(), workers.limits().ceiling())
+    return threads < Math.min(overload.permitted(), workers.limits().ceiling())
         || (threads == 0 && count.inGates() > 0);
   }
 
@@ -276,8 +327,14 @@ public final class OwnQueueDispatcher extends Dispatcher {
     if (isPaused()) {
       return ", and the pool is paused";
     }
+    RateLimiter limit = overload.exhaustedLimit();
+    if (limit != null) {
+      return " with tasks that wait for the " + limit.describe();
+    }
     return count.inGates() > 0 && activeCount() < workers.limits().ceiling()
-        ? " with tasks that wait for a key or a retry"
+        ? " with tasks that wait for a key"
+            + (ready.groups() == null ? "" : ", their group")
+            + " or a retry"
         : super.whyNoThread();
   }
 
@@ -330,7 +387,7 @@ public final class OwnQueueDispatcher extends Dispatcher {
 
   /** Returns how many tasks are running, or have one of this many threads there for them. */
   long assigned(int threads) {
-    long wanting = ready.isPaused() ? count.taken() - count.completed() : count.runnable();
+    long wanting = ready.isPaused() ? count.running() : count.runnable();
     return Math.max(0, Math.min(wanting, threads));
   }
 
@@ -361,7 +418,7 @@ public final class OwnQueueDispatcher extends Dispatcher {
 
   /** Whether it holds more tasks than its bound, as it may after {@link #enter} with none. */
   public boolean isOverBound() {
-    return count.heldAtMost() > workers.bound();
+    return (stealing == null ? count.heldAtMost() : stealing.recallCredit()) > workers.bound();
   }
 
   /** A guess that reads no cache line which workers write for each task. */
@@ -383,7 +440,7 @@ public final class OwnQueueDispatcher extends Dispatcher {
 
   @Override
   public boolean isPaused() {
-    return ready.isPaused();
+    return ready.isPausedByUser();
   }
 
   /** Keeps workers from taking tasks, until {@link #resume} or shutdown. */
@@ -402,7 +459,7 @@ public final class OwnQueueDispatcher extends Dispatcher {
 
   @Override
   public void resume() {
-    if (ready.isPaused()) {
+    if (isPaused()) {
       ready.setPaused(false);
       idle.wakeUnlessSearching(1);
     }

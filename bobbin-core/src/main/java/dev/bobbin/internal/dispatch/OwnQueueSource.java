@@ -10,6 +10,7 @@ import dev.bobbin.internal.workers.TaskSource;
 import dev.bobbin.internal.workers.WorkerSet;
 import java.util.Objects;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -90,19 +91,15 @@ final class OwnQueueSource implements TaskSource {
     while (!mustLeave()) {
       Runnable task = poll();
       if (task == null && streak > 0) {
-        boolean hadLongStreak = streak == LONG_STREAK;
-        streak = 0;
-        task = hadLongStreak && !isAwaited() && spinner.letProducerAhead() ? poll() : null;
+        task = pollAfterStreak();
       }
-      if (isTask(task)) {
+      if (TaskQueue.isTask(task)) {
         // Not written for every task, as submitters read the objects around this one.
         if (streak < LONG_STREAK) {
           streak++;
         }
         announceRoom();
-        if (locals != null && locals.isDueToShare()) {
-          shareLocalTasks();
-        }
+        shareLocalTasks();
         return took(Objects.requireNonNull(task));
       }
       task = search(/* justEmpty= */ task == null);
@@ -110,6 +107,17 @@ final class OwnQueueSource implements TaskSource {
         return took(task);
       }
     }
+    leave();
+    return null;
+  }
+
+  private @Nullable Runnable pollAfterStreak() {
+    boolean hadLongStreak = streak == LONG_STREAK;
+    streak = 0;
+    return hadLongStreak && !isAwaited() && spinner.letProducerAhead() ? poll() : null;
+  }
+
+  private void leave() {
     returnCounters();
     if (locals != null) {
       locals.release();
@@ -120,12 +128,14 @@ final class OwnQueueSource implements TaskSource {
       // All at once at the end, or the threads would leave one after another.
       idle.wakeUnlessSearching(isOver() ? IdleWorkers.MOST_WAKES : 1);
     }
-    return null;
   }
 
   /** A searcher may be waiting for this very core while another core is idle, so wake one more. */
   private void shareLocalTasks() {
-    if (idle.hasSleepers() && gauge.hasSpareCore(workers.size() - idle.count())) {
+    if (locals != null
+        && locals.isDueToShare()
+        && idle.hasSleepers()
+        && gauge.hasSpareCore(workers.size() - idle.count())) {
       idle.wake(1);
     }
   }
@@ -139,9 +149,15 @@ final class OwnQueueSource implements TaskSource {
       }
       turn.begin();
       // A searcher may have looked at the heap before the release, and at the slots after the take.
-      if (turn.takeRelease() && reader.hasWork()) {
+      boolean leftWork = turn.takeRelease() && reader.hasWork();
+      if (leftWork) {
         idle.wakeUnlessSearching(1);
       }
+      // One task's end may free both a key and a group, and permits come back unannounced.
+      if (leftWork || ready.limiter() != null) {
+        dispatcher.startThreadsForAccepted();
+      }
+      reader.starting();
     }
     return task;
   }
@@ -178,6 +194,7 @@ final class OwnQueueSource implements TaskSource {
       } else {
         // The handover has counted the completion, and an unlock has followed.
         announceRoom();
+        reader.starting();
       }
     }
   }
@@ -186,16 +203,24 @@ final class OwnQueueSource implements TaskSource {
     return Objects.requireNonNull(locals).own();
   }
 
-  /** Call this when the worker has taken a task from its slot, to run it inside its own. */
-  void tookToHelp() {
+  /** Claims a task, with a permit if it needs one, to run it inside the worker's own. */
+  boolean takeToHelp(BooleanSupplier claim) {
+    if (!dispatcher.overload().startIf(claim)) {
+      return false;
+    }
     blockedSubmitters.signal();
     if (++helps % HELPS_PER_SWEEP == 0) {
       ready.sweepIfDue();
     }
+    return true;
   }
 
-  void countHelped() {
-    helped.increment();
+  /** Returns its argument. */
+  boolean countHelp(boolean hasHelped) {
+    if (hasHelped) {
+      helped.increment();
+    }
+    return hasHelped;
   }
 
   @Override
@@ -238,11 +263,6 @@ final class OwnQueueSource implements TaskSource {
     return task;
   }
 
-  @SuppressWarnings("ReferenceEquality")
-  private static boolean isTask(@Nullable Runnable polled) {
-    return polled != null && polled != TaskQueue.LOST_RACE;
-  }
-
   /** Counts as idle until it returns: with a task, or with null to be asked again. */
   private @Nullable Runnable search(boolean justEmpty) {
     idle.beginSearch();
@@ -259,7 +279,7 @@ final class OwnQueueSource implements TaskSource {
       int busy = workers.size() - idle.count();
       boolean fast = gauge.isFast(busy);
       Runnable task = fast ? stealIfACoreIsSpare(busy) : look ? poll() : null;
-      if (isTask(task)) {
+      if (TaskQueue.isTask(task)) {
         passSearchOn();
         if (timesNextTask) {
           timedSince = System.nanoTime();

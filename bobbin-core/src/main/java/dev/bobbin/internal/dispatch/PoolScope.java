@@ -27,8 +27,8 @@ public class PoolScope extends FutureScope {
     this.helps = workerWaits.helps();
   }
 
-  protected PoolScope(PoolScope pool) {
-    super(pool);
+  protected PoolScope(PoolScope pool, boolean wrapsTasks) {
+    super(pool, wrapsTasks);
     this.dispatcher = pool.dispatcher;
     this.listener = pool.listener;
     this.helps = pool.helps;

@@ -5,6 +5,7 @@ import dev.bobbin.internal.futures.Outcomes;
 import dev.bobbin.internal.futures.TaskFuture;
 import dev.bobbin.internal.queue.Chunk;
 import dev.bobbin.internal.queue.TaskQueue;
+import dev.bobbin.internal.support.Reporter;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
@@ -14,8 +15,8 @@ public class PoolTask<T extends @Nullable Object> extends TaskFuture<T>
     implements Task<T>, TaskQueue.Locator {
   /**
    * The {@link Chunk} that it was queued in, or null. It is set before the slot is filled, and may
-   * be stale, as emptying that slot is what decides who has the task. A {@link NumberedTask} has
-   * more locations.
+   * be stale, as emptying that slot is what decides who has the task. It may also be another task
+   * that is queued in its stead. A {@link NumberedTask} has more locations.
    */
   @Nullable Object location;
 
@@ -61,8 +62,21 @@ public class PoolTask<T extends @Nullable Object> extends TaskFuture<T>
   // Going out
 
   /** Whether it has been queued as itself, and has neither started nor been removed. */
-  boolean isQueued() {
-    return location != null;
+  public boolean isQueued() {
+    return location instanceof PoolTask<?> carrier ? carrier.isQueued() : location != null;
+  }
+
+  /** Returns the task that is queued in its stead, or else this one. */
+  final PoolTask<?> queuedAs() {
+    return location instanceof PoolTask<?> carrier ? carrier : this;
+  }
+
+  /** Has cancelling or helping with a plain future of this pool act on this task, which runs it. */
+  protected final void standInFor(Runnable body) {
+    PoolTask<?> own = pool().dispatcher().asOwn(body);
+    if (own != null && !(own instanceof NumberedTask)) {
+      own.location = this;
+    }
   }
 
   public int priority() {
@@ -92,9 +106,10 @@ public class PoolTask<T extends @Nullable Object> extends TaskFuture<T>
 
   /** Takes it out of the pool unrun. Returns false if it is not waiting there. */
   public final boolean remove() {
-    boolean claimed = claim();
+    PoolTask<?> queued = queuedAs();
+    boolean claimed = queued.claim();
     if (claimed) {
-      finishRemoval();
+      queued.finishRemoval();
     }
     return claimed;
   }
@@ -171,6 +186,11 @@ public class PoolTask<T extends @Nullable Object> extends TaskFuture<T>
 
   @Override
   public final String toString() {
-    return "Task@" + Integer.toHexString(hashCode()) + "[" + status() + "]";
+    String name = name();
+    return "Task"
+        + (name == null ? "@" + Integer.toHexString(hashCode()) : " " + Reporter.quote(name))
+        + "["
+        + status()
+        + "]";
   }
 }

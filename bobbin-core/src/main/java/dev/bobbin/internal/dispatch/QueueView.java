@@ -26,6 +26,8 @@ final class QueueView extends LiveQueue {
   /** Set before the first task, in a pool that puts something around its tasks. */
   private @Nullable UnaryOperator<Runnable> wrapper;
 
+  private volatile boolean hasCarriers;
+
   QueueView(OwnQueueDispatcher dispatcher) {
     super(dispatcher);
     this.dispatcher = dispatcher;
@@ -34,6 +36,12 @@ final class QueueView extends LiveQueue {
 
   void wrapOffers(UnaryOperator<Runnable> wrap) {
     wrapper = wrap;
+  }
+
+  void expectCarriers() {
+    if (!hasCarriers) {
+      hasCarriers = true;
+    }
   }
 
   @Override
@@ -90,12 +98,16 @@ final class QueueView extends LiveQueue {
       if (own != null && (own.isQueued() || own.isClaimed())) {
         return own.remove();
       }
-      if (wrapper == null && !OVERRIDES_EQUALS.get(task.getClass())) {
+      if (wrapper == null && !hasCarriers && !OVERRIDES_EQUALS.get(task.getClass())) {
         return removeIdentical(runnable);
       }
     }
-    return task != null
-        && scan().removeNext(queued -> task.equals(Futures.asSubmitted(queued))) != null;
+    return task != null && scan().removeNext(queued -> isOrCarries(queued, task)) != null;
+  }
+
+  private static boolean isOrCarries(Runnable queued, Object task) {
+    return task.equals(Futures.asSubmitted(queued))
+        || (queued instanceof NumberedTask<?> carrier && task.equals(carrier.carried()));
   }
 
   /** A task that is not the pool's own future can only be in a slot of the normal priority. */

@@ -35,6 +35,10 @@ public final class ReadyQueue {
   private volatile Level[] locals = {};
   private volatile Level[] all = levels;
   private volatile boolean hasOptions;
+  private volatile @Nullable RateLimiter limiter;
+  private volatile @Nullable GroupSource groups;
+  private volatile boolean pausedByUser;
+  private boolean throttled;
   private volatile boolean paused;
   private volatile boolean closed;
   private volatile long stampingSince;
@@ -95,9 +99,27 @@ public final class ReadyQueue {
     return all;
   }
 
-  /** Whether a {@link NumberedTask} has ever been made for it. */
+  /** Whether it has ever had a {@link NumberedTask} or a rate limit. */
   boolean hasOptions() {
     return hasOptions;
+  }
+
+  @Nullable RateLimiter limiter() {
+    return limiter;
+  }
+
+  synchronized void limitWith(@Nullable RateLimiter rate) {
+    hasOptions = true;
+    limiter = rate;
+  }
+
+  @Nullable GroupSource groups() {
+    return groups;
+  }
+
+  synchronized void setGroups(GroupSource source) {
+    hasOptions = true;
+    groups = source;
   }
 
   /** Must come before a {@link NumberedTask} of this priority is offered. */
@@ -254,6 +276,17 @@ public final class ReadyQueue {
 
   // Counts
 
+  /** Returns how many tasks of the high or the low priority are here. */
+  long sizeOf(int priority) {
+    Level level = level(priority);
+    return level.priority == NORMAL
+        ? 0
+        : countReleased(level)
+            - level.queue.taken()
+            - level.queue.removed()
+            + level.queue.appended();
+  }
+
   /** Returns how many slots of local queues were ever filled. */
   long appendedLocally() {
     long appended = 0;
@@ -265,7 +298,8 @@ public final class ReadyQueue {
 
   /** Returns how many tasks workers have ever taken from here. */
   long taken() {
-    long taken = takenFromHeaps;
+    GroupSource source = groups;
+    long taken = takenFromHeaps + (source == null ? 0 : source.taken());
     for (Level level : all) {
       taken += level.queue.taken();
     }
@@ -312,14 +346,29 @@ public final class ReadyQueue {
 
   // Pausing and closing
 
+  /** Whether it hides its tasks from workers: for a pause, or for want of a permit. */
   boolean isPaused() {
     return paused;
   }
 
+  boolean isPausedByUser() {
+    return pausedByUser;
+  }
+
   synchronized void setPaused(boolean pause) {
-    paused = pause;
+    pausedByUser = pause;
+    hideOrShow();
+  }
+
+  synchronized void setThrottled(boolean throttle) {
+    throttled = throttle;
+    hideOrShow();
+  }
+
+  private void hideOrShow() {
+    paused = pausedByUser || throttled;
     for (Level level : all) {
-      level.queue.setPaused(pause);
+      level.queue.setPaused(paused);
     }
   }
 

@@ -4,6 +4,7 @@ import dev.bobbin.internal.dispatch.ReadyQueue.Level;
 import dev.bobbin.internal.queue.Cursor;
 import dev.bobbin.internal.queue.TaskQueue;
 import java.util.Arrays;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One worker's way of taking from the {@link ReadyQueue}: by priority, and then oldest first. */
@@ -21,6 +22,9 @@ final class ReadyQueueReader {
   private final Position[] positions = new Position[ReadyQueue.PRIORITIES];
 
   private boolean tookLocal;
+
+  /** Set while it has reserved a permit for a task that has not started. */
+  private @Nullable RateLimiter permitFrom;
 
   /** What the worker knows of one priority. */
   private static final class Position {
@@ -41,16 +45,64 @@ final class ReadyQueueReader {
     this.inNormal = positions[ReadyQueue.NORMAL].cursor;
   }
 
-  /** Returns what {@link TaskQueue#poll} does. */
+  /** Returns what {@link TaskQueue#poll} does. If that is a task, {@link #starting} must follow. */
   @Nullable Runnable poll() {
     if (locals == null && !ready.hasOptions()) {
       return normal.poll(inNormal);
     }
+    RateLimiter limiter = ready.limiter();
+    return limiter == null ? pollByPriority() : pollWithPermit(limiter, this::pollByPriority);
+  }
+
+  private @Nullable Runnable pollWithPermit(
+      RateLimiter limiter, Supplier<@Nullable Runnable> source) {
+    Runnable task = limiter.poll(source);
+    if (TaskQueue.isTask(task)) {
+      permitFrom = limiter;
+    }
+    return task;
+  }
+
+  /** Reserves a permit for a task that is not polled. If it does, {@link #starting} must follow. */
+  boolean tryPermit() {
+    RateLimiter limiter = ready.limiter();
+    if (limiter == null) {
+      return true;
+    }
+    permitFrom = limiter.reserveIf(() -> true) ? limiter : null;
+    return permitFrom != null;
+  }
+
+  /** Call this just before the task runs. */
+  void starting() {
+    RateLimiter limiter = permitFrom;
+    if (limiter != null) {
+      permitFrom = null;
+      limiter.started();
+    }
+  }
+
+  private @Nullable Runnable pollByPriority() {
     Level[] levels = ready.levels();
     Level level = levels.length == 1 ? levels[0] : choose(levels);
     if (level == null) {
       return null;
     }
+    GroupSource groups = ready.groups();
+    return groups == null ? pollUngrouped(level) : pollInTurn(level, groups);
+  }
+
+  private @Nullable Runnable pollInTurn(Level level, GroupSource groups) {
+    boolean ungroupedWait = oldestUngrouped(level) != NumberedTask.NONE;
+    Runnable task = groups.poll(level.priority, ungroupedWait);
+    if (task != null || !ungroupedWait) {
+      return task;
+    }
+    task = pollUngrouped(level);
+    return task != null || ready.isPaused() ? task : TaskQueue.LOST_RACE;
+  }
+
+  private @Nullable Runnable pollUngrouped(Level level) {
     return locals != null && level.priority == ReadyQueue.NORMAL
         ? poll(level, locals)
         : poll(level);
@@ -71,13 +123,14 @@ final class ReadyQueueReader {
     return locals.poll();
   }
 
-  /** Like {@link #poll()}, but leaves the shared queue alone, and yields to other priorities. */
+  /** Like {@link #poll()}, but takes only from local queues, and yields to other priorities. */
   @Nullable Runnable pollLocal() {
     if (locals == null || hasOtherPriorityThan(ReadyQueue.NORMAL)) {
       return null;
     }
     tookLocal = true;
-    return locals.poll();
+    RateLimiter limiter = ready.limiter();
+    return limiter == null ? locals.poll() : pollWithPermit(limiter, locals::poll);
   }
 
   private @Nullable Runnable poll(Level level) {
@@ -96,12 +149,11 @@ final class ReadyQueueReader {
     Level highest = null;
     for (Level level : levels) {
       long oldest = oldest(level);
-      if (oldest == NumberedTask.NONE) {
-        continue;
-      }
-      if (highest == null) {
-        highest = level;
-      } else if (isStarved(positions[level.priority], oldest)) {
+      Position position = positions[level.priority];
+      if (oldest == NumberedTask.NONE || highest == null) {
+        position.passes = 0;
+        highest = oldest == NumberedTask.NONE ? highest : level;
+      } else if (isStarved(position, oldest)) {
         return level;
       }
     }
@@ -119,13 +171,20 @@ final class ReadyQueueReader {
 
   /**
    * Returns the number of the oldest ready task of a priority, or {@link NumberedTask#NONE}. A task
-   * in a local queue has no number, and counts as the oldest.
+   * in a group or a local queue is not taken by its number, and counts as the oldest.
    */
   long oldest(int priority) {
     return oldest(ready.level(priority));
   }
 
   private long oldest(Level level) {
+    GroupSource groups = ready.groups();
+    return groups != null && groups.hasReady(level.priority)
+        ? NumberedTask.BEFORE_ALL
+        : oldestUngrouped(level);
+  }
+
+  private long oldestUngrouped(Level level) {
     if (locals != null && level.priority == ReadyQueue.NORMAL && locals.hasTask()) {
       return NumberedTask.BEFORE_ALL;
     }
@@ -155,9 +214,14 @@ final class ReadyQueueReader {
 
   /** Whether there is something to act on: a task, or the end of a closed queue. */
   boolean hasWork() {
+    if (ready.isPaused()) {
+      return ready.isClosed() && ready.isExhausted();
+    }
+    GroupSource groups = ready.groups();
     for (Level level : ready.levels()) {
       if (level.queue.hasWork(positions[level.priority].cursor)
-          || (level.oldestReleased() != NumberedTask.NONE && !ready.isPaused())) {
+          || level.oldestReleased() != NumberedTask.NONE
+          || (groups != null && groups.hasReady(level.priority))) {
         return true;
       }
     }

@@ -51,12 +51,20 @@ final class TaskCount {
 
   /** A task has entered a gate. Call this after it counts as held. */
   void gated() {
-    gated.addAndGet(1);
+    gated(1);
+  }
+
+  void gated(long tasks) {
+    gated.addAndGet(tasks);
   }
 
   /** A task is leaving a gate. Call this before it can be taken or counted as removed. */
   void released() {
-    released.addAndGet(1);
+    released(1);
+  }
+
+  void released(long tasks) {
+    released.addAndGet(tasks);
   }
 
   StripedCounter.Writer newHandoverCounter() {
@@ -105,6 +113,11 @@ final class TaskCount {
   /** Returns how many tasks workers have ever taken. */
   long taken() {
     return ready.taken() + handovers.sum();
+  }
+
+  /** Returns how many tasks workers are running. */
+  long running() {
+    return Math.max(0, taken() - completed());
   }
 
   long removedSoFar() {

@@ -24,7 +24,7 @@ public final class TaskHeap {
     return size;
   }
 
-  @Nullable NumberedTask<?> oldest() {
+  public @Nullable NumberedTask<?> oldest() {
     return root;
   }
 

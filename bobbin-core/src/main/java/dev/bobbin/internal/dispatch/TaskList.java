@@ -43,6 +43,17 @@ public class TaskList {
     return accepted;
   }
 
+  public final void add(NumberedTask<?> task) {
+    task.previous = last;
+    if (last == null) {
+      first = task;
+    } else {
+      last.next = task;
+    }
+    last = task;
+    size++;
+  }
+
   /** Makes the first waiting task the holder, and returns it. Null if there is none. */
   public final @Nullable NumberedTask<?> advance() {
     NumberedTask<?> next = first;

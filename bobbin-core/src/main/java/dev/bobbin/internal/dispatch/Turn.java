@@ -46,8 +46,16 @@ public final class Turn extends Padding {
     tasksUntilClockRead = 1;
   }
 
-  /** Call this under the lock that guards the task, so that no pause or stop can be missed. */
+  /**
+   * Call this under the lock that guards the task, so that no pause or stop can be missed. If it
+   * returns true, hand the task over.
+   */
   public boolean allows(NumberedTask<?> next) {
+    // A grouped task must wait for its group's turn.
+    return !next.isGrouped() && goesOnTo(next) && reader.tryPermit();
+  }
+
+  private boolean goesOnTo(NumberedTask<?> next) {
     if (ready.isPaused() || ready.isClosed() || workers.isStopping() || workers.isOverLimit()) {
       return false;
     }
@@ -78,7 +86,7 @@ public final class Turn extends Padding {
   }
 
   /** Notes that the worker has made a task ready, and has woken nobody for it. */
-  void noteRelease() {
+  public void noteRelease() {
     hasReleased = true;
   }
 

@@ -108,7 +108,11 @@ public final class UserQueueDispatcher extends Dispatcher {
   }
 
   @Override
-  boolean offerWhileBlocked(Runnable task, Deadline deadline) throws InterruptedException {
+  boolean offerBlocking(Runnable task, long nanos) throws InterruptedException {
+    return blockedSubmitters.pass(nanos, deadline -> offerAsFirst(task, deadline));
+  }
+
+  private boolean offerAsFirst(Runnable task, Deadline deadline) throws InterruptedException {
     while (!enqueue(task)) {
       long left = deadline.nanosLeft();
       if (left <= 0 || workers.isShutdown()) {

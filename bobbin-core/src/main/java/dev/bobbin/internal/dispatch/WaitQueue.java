@@ -14,11 +14,21 @@ import org.jspecify.annotations.Nullable;
 /**
  * Threads that wait for something in the order they came. Only the first of them watches for it.
  */
-final class WaitQueue {
+public final class WaitQueue {
   /** What a thread does when it is first. */
   interface Action {
     boolean run(Deadline deadline) throws InterruptedException;
   }
+
+  /** What a thread does with a queue that somebody else keeps. */
+  public interface Use {
+    boolean with(WaitQueue queue) throws InterruptedException;
+  }
+
+  /** With no signal, a condition that time can make true is asked ever more rarely, up to this. */
+  private static final long RAREST_POLL_NANOS = 64_000_000;
+
+  private static final long FIRST_POLL_NANOS = 1_000_000;
 
   private final ReentrantLock order = new ReentrantLock(/* fair= */ true);
   private final Spinner spinner = Spinner.forCallers();
@@ -27,6 +37,10 @@ final class WaitQueue {
 
   int size() {
     return size.get();
+  }
+
+  public boolean callerIsFirst() {
+    return order.isHeldByCurrentThread();
   }
 
   /** Waits to be first, then runs the action. Returns false if the time runs out before that. */
@@ -51,7 +65,17 @@ final class WaitQueue {
 
   /** For the first thread: asks after each signal, and returns false if the time runs out. */
   boolean awaitAsFirst(Deadline deadline, BooleanSupplier condition) throws InterruptedException {
-    while (true) {
+    return await(deadline, condition, Deadline.FOREVER);
+  }
+
+  /** Like {@link #awaitAsFirst}, for a condition that may also come true with no signal. */
+  boolean pollAsFirst(Deadline deadline, BooleanSupplier condition) throws InterruptedException {
+    return await(deadline, condition, FIRST_POLL_NANOS);
+  }
+
+  private boolean await(Deadline deadline, BooleanSupplier condition, long firstPollNanos)
+      throws InterruptedException {
+    for (long poll = firstPollNanos; ; poll = poll < RAREST_POLL_NANOS ? 2 * poll : poll) {
       toSignal.set(Thread.currentThread());
       if (condition.getAsBoolean()) {
         return true;
@@ -60,7 +84,7 @@ final class WaitQueue {
       if (left <= 0) {
         return false;
       }
-      awaitSignal(left);
+      awaitSignal(Math.min(left, poll));
     }
   }
 
@@ -76,7 +100,7 @@ final class WaitQueue {
   }
 
   /** Call this after a change. Pairs with {@link #awaitAsFirst}: one of the two sees the other. */
-  void signal() {
+  public void signal() {
     if (toSignal.get() != null) {
       LockSupport.unpark(toSignal.getAndSet(null));
     }

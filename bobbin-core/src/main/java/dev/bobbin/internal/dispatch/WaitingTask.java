@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record WaitingTask(
     Runnable task, int priority, long number, @Nullable PoolTask<?> own, @Nullable Slot slot) {
-  static WaitingTask of(NumberedTask<?> task) {
+  public static WaitingTask of(NumberedTask<?> task) {
     return new WaitingTask(task, task.priority(), task.number(), task, null);
   }
 

@@ -139,7 +139,7 @@ public final class WaitingTasks {
   /** Returns the task found, or else an older one of this level that waits in a gate. */
   private @Nullable WaitingTask orOlderGated(
       @Nullable WaitingTask found, Level level, Predicate<Runnable> wanted) {
-    if (!ready.hasOptions() || dispatcher.countInGates() == 0) {
+    if (!ready.hasOptions() || (dispatcher.countInGates() == 0 && ready.groups() == null)) {
       return found;
     }
     WaitingTask oldest = found;

@@ -19,6 +19,11 @@ final class WorkStealing {
     this.credit = new LocalCredit(ready);
   }
 
+  /** See {@link LocalCredit#recallAndCount}. */
+  long recallCredit() {
+    return credit.recallAndCount();
+  }
+
   LocalReader newReader() {
     return new LocalReader(ready, queues);
   }

@@ -102,6 +102,7 @@ abstract class ContextualTask implements Wrapper {
     boolean goesNoFurther = owner == null && scope.hasFailureHandler();
     if (goesNoFurther) {
       scope.counts.failed.incrementAndGet();
+      scope.counts.recent.failed(failure, null);
     }
     return goesNoFurther;
   }

@@ -44,8 +44,8 @@ final class FailureLog {
   }
 
   /** Returns a sample of a new failure, or null if there are enough. */
-  @Nullable Sample sample(Throwable failure) {
-    return wantsSample(failure.getClass().getName()) ? new Sample(failure) : null;
+  @Nullable Sample sample(Throwable failure, @Nullable String taskName) {
+    return wantsSample(failure.getClass().getName()) ? new Sample(failure, taskName) : null;
   }
 
   private synchronized boolean wantsSample(String type) {
@@ -93,7 +93,9 @@ final class FailureLog {
   void write() {
     for (Sample sample; (sample = nextInFull()) != null; ) {
       SAMPLES_IN_THE_JVM.decrementAndGet();
-      reporter.alert("ran a task that failed, and nobody read its future", sample.failure());
+      String task =
+          sample.taskName == null ? "a task" : "a task, " + Reporter.quote(sample.taskName) + ",";
+      reporter.alert("ran " + task + " that failed, and nobody read its future", sample.failure());
     }
     Map<String, Long> counts;
     Sample sample;
@@ -128,8 +130,10 @@ final class FailureLog {
   static final class Sample {
     private final SoftReference<Throwable> original;
     private final Throwable copy;
+    private final @Nullable String taskName;
 
-    private Sample(Throwable failure) {
+    private Sample(Throwable failure, @Nullable String taskName) {
+      this.taskName = taskName;
       original = new SoftReference<>(failure);
       copy = new Copy(failure);
     }

@@ -62,6 +62,11 @@ public class FutureScope {
 
   /** Makes a scope that shares everything with the given one. */
   protected FutureScope(FutureScope pool) {
+    this(pool, pool.wrapsTasks);
+  }
+
+  /** Likewise, but for futures whose bodies may already be in the pool's environment. */
+  protected FutureScope(FutureScope pool, boolean wrapsTasks) {
     this.nestedRuns = pool.nestedRuns;
     this.callbacks = pool.callbacks;
     this.reporter = pool.reporter;
@@ -69,7 +74,7 @@ public class FutureScope {
     this.spinner = pool.spinner;
     this.failureLog = pool.failureLog;
     this.environment = pool.environment;
-    this.wrapsTasks = pool.wrapsTasks;
+    this.wrapsTasks = wrapsTasks;
     this.workerWaits = pool.workerWaits;
   }
 

@@ -40,14 +40,19 @@ public final class Futures {
     }
   }
 
-  /** Undoes {@link FutureScope#withContext}. */
+  /** Undoes {@link FutureScope#withContext}, and any other wrapping that users did not ask for. */
   public static Runnable asSubmitted(Runnable task) {
-    return task instanceof ContextualTask.OfRunnable contextual ? contextual.body : task;
+    Runnable shown = shown(task);
+    return shown instanceof ContextualTask.OfRunnable contextual ? contextual.body : shown;
+  }
+
+  private static Runnable shown(Runnable task) {
+    return task instanceof TaskFuture<?> future ? future.shown() : task;
   }
 
   /** Like {@link #asSubmitted}, for a task that may be run elsewhere. */
   public static Runnable handBack(Runnable task) {
-    return Agents.PRESENT && task instanceof ContextualTask.OfRunnable contextual
+    return Agents.PRESENT && shown(task) instanceof ContextualTask.OfRunnable contextual
         ? contextual.handBack()
         : asSubmitted(task);
   }
@@ -76,7 +81,7 @@ public final class Futures {
     if (task instanceof TaskFuture<?> own && own.hasFailed()) {
       return own.peekFailure();
     }
-    if (task instanceof ContextualTask contextual && contextual.reported() != null) {
+    if (shown(task) instanceof ContextualTask contextual && contextual.reported() != null) {
       return contextual.reported();
     }
     Runnable inner = Objects.requireNonNullElse(CompletionServices.futureIn(task), innermost(task));

@@ -43,6 +43,12 @@ public final class NestedRuns {
       this.outer = stack.innermost;
       this.depth = outer == null ? 1 : outer.depth + 1;
     }
+
+    @SuppressWarnings("ReferenceEquality")
+    private boolean runs(Runnable wanted) {
+      return task == wanted
+          || (wanted instanceof TaskFuture<?> future && Futures.runs(task, future));
+    }
   }
 
   private @Nullable Run innermostOf(Thread thread) {
@@ -110,14 +116,13 @@ public final class NestedRuns {
         });
   }
 
-  @SuppressWarnings("ReferenceEquality")
   private static void interrupt(Thread runner, Runnable task, @Nullable Run innermost) {
-    if (innermost == null || innermost.task == task) {
+    if (innermost == null || innermost.runs(task)) {
       runner.interrupt();
       return;
     }
     Run inside = innermost;
-    while (inside.outer != null && inside.outer.task != task) {
+    while (inside.outer != null && !inside.outer.runs(task)) {
       inside = inside.outer;
     }
     inside.owesOuterAnInterrupt = true;

@@ -2,6 +2,7 @@ package dev.bobbin.internal.futures;
 
 import dev.bobbin.internal.support.Deadline;
 import dev.bobbin.internal.support.Handles;
+import dev.bobbin.internal.support.Reporter;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.lang.ref.Reference;
@@ -158,6 +159,22 @@ public class TaskFuture<T extends @Nullable Object> extends Awaitable
     return this;
   }
 
+  /** Returns the name that its user gave it, or null. */
+  public @Nullable String name() {
+    return null;
+  }
+
+  /** Returns "a task", or the words for one that has a name. */
+  public final String describe() {
+    String name = name();
+    return name == null ? "a task" : "task " + Reporter.quote(name);
+  }
+
+  /** Returns what users are to see in its place: itself, unless the pool made it unasked. */
+  public Runnable shown() {
+    return this;
+  }
+
   @Override
   public final @Nullable Object wrapped() {
     return body;
@@ -181,6 +198,9 @@ public class TaskFuture<T extends @Nullable Object> extends Awaitable
     UnreadFailures.Failure failure = null;
     try {
       failure = watch(thrown);
+      if (!isDone()) {
+        scope.counts.recent.failed(thrown, name());
+      }
     } finally {
       // The future must end even if the heap has no room left to track an unread failure.
       outcome = failure == null ? thrown : failure;
@@ -252,6 +272,9 @@ public class TaskFuture<T extends @Nullable Object> extends Awaitable
     End end;
     try {
       watched = watch(cause);
+      if (!isDone()) {
+        scope.counts.recent.failed(cause, name());
+      }
       ifRunning = new End(State.FAILED, true, watched == null ? cause : watched);
       end = new End(State.FAILED, false, ifRunning.imposed);
     } catch (Throwable heapFull) {

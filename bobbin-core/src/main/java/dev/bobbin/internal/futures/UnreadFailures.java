@@ -67,15 +67,15 @@ public final class UnreadFailures {
     @Nullable Watch older;
     @Nullable Watch newer;
 
-    Watch(Object future, Throwable cause, FailureLog log) {
+    Watch(TaskFuture<?> future, Throwable cause, FailureLog log) {
       super(future, ALL.collected);
       this.log = log;
       this.type = cause.getClass().getName();
-      this.sample = log.sample(cause);
+      this.sample = log.sample(cause, future.name());
     }
   }
 
-  Failure watch(Object future, Throwable cause, FailureLog log) {
+  Failure watch(TaskFuture<?> future, Throwable cause, FailureLog log) {
     Failure failure = new Failure(cause, new Watch(future, cause, log));
     add(failure.watch);
     return failure;

@@ -9,7 +9,11 @@ public interface Wrapper {
   /** Returns what is inside, or null once that reference has been cleared. */
   @Nullable Object wrapped();
 
+  /** Looks through wrappers, but not past a future that has a name. */
   static Object innermost(Object task) {
+    if (task instanceof TaskFuture<?> named && named.name() != null) {
+      return task;
+    }
     Object inner =
         task instanceof Wrapper wrapper ? wrapper.wrapped() : CompletionServices.futureIn(task);
     return inner == null ? task : innermost(inner);

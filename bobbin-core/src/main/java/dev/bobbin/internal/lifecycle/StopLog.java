@@ -3,6 +3,7 @@ package dev.bobbin.internal.lifecycle;
 import dev.bobbin.internal.dispatch.NumberedTask;
 import dev.bobbin.internal.dispatch.PoolTask;
 import dev.bobbin.internal.futures.Futures;
+import dev.bobbin.internal.futures.TaskFuture;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -43,13 +44,14 @@ public final class StopLog {
       List<Throwable> failed,
       List<Runnable> cancelled,
       List<Runnable> handedBack,
-      Map<Thread, List<StackTraceElement>> stuck) {}
+      Map<Thread, List<StackTraceElement>> stuck,
+      Map<Thread, String> namesOfStuck) {}
 
   StopLog() {}
 
   /** Records a task that a worker is done with, or that has been ended from outside. */
   void ended(Runnable queued, @Nullable Throwable thrown) {
-    if (queued instanceof PoolTask<?> usual && usual.hasSucceeded() && !pastDeadline) {
+    if (hasPlainlySucceeded(queued) && !pastDeadline) {
       finished.increment();
       return;
     }
@@ -68,6 +70,11 @@ public final class StopLog {
         failed.add(failure);
       }
     }
+  }
+
+  @SuppressWarnings("ReferenceEquality")
+  private static boolean hasPlainlySucceeded(Runnable queued) {
+    return queued instanceof PoolTask<?> task && task.hasSucceeded() && task.carried() == task;
   }
 
   private static boolean isCancelled(Runnable task) {
@@ -112,12 +119,19 @@ public final class StopLog {
     Map<Thread, List<StackTraceElement>> stuck = new HashMap<>();
     stillRunning.forEach(
         each -> stuck.computeIfAbsent(each.thread, thread -> List.of(thread.getStackTrace())));
+    Map<Thread, String> names = new HashMap<>();
+    for (Running each : stillRunning) {
+      if (each.task instanceof TaskFuture<?> future && future.name() != null) {
+        names.put(each.thread, future.name());
+      }
+    }
     return new Outcome(
         !ranOutOfTime && stuck.isEmpty(),
         finished.sum(),
         List.copyOf(failed),
         List.copyOf(cancelled),
         List.copyOf(handedBack),
-        Map.copyOf(stuck));
+        Map.copyOf(stuck),
+        Map.copyOf(names));
   }
 }

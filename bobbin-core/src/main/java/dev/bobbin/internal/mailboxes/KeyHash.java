@@ -33,7 +33,7 @@ final class KeyHash {
     return hash >>> BUCKET_BITS;
   }
 
-  private static int scatter(int bits) {
+  static int scatter(int bits) {
     long product = bits * GOLDEN_RATIO;
     return (int) (((product ^ (product >>> Integer.SIZE)) * GOLDEN_RATIO) >>> Integer.SIZE);
   }

@@ -7,8 +7,17 @@ public final class KeyScope extends PoolScope {
   private final Mailboxes mailboxes;
 
   public KeyScope(PoolScope pool) {
-    super(pool);
-    mailboxes = new Mailboxes(pool.dispatcher());
+    this(pool, pool.wrapsTasks, new Mailboxes(pool.dispatcher()));
+  }
+
+  private KeyScope(PoolScope pool, boolean wrapsTasks, Mailboxes mailboxes) {
+    super(pool, wrapsTasks);
+    this.mailboxes = mailboxes;
+  }
+
+  /** Returns the scope for carriers of tasks that already have the pool's context. */
+  public KeyScope withNoContext() {
+    return new KeyScope(this, /* wrapsTasks= */ false, mailboxes);
   }
 
   public Mailboxes mailboxes() {

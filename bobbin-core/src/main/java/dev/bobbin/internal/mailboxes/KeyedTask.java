@@ -45,8 +45,16 @@ public class KeyedTask<T extends @Nullable Object> extends NumberedTask<T> {
     return key == null ? super.enter(bound) : mailboxes().take(this, bound);
   }
 
+  /** Counts it in its group while it waits for its key. Returns false if that group is full. */
+  boolean joinGroup(long bound) {
+    return true;
+  }
+
+  /** Undoes {@link #joinGroup}, for a task that will not {@link #leave}. */
+  void quitGroup() {}
+
   @Override
-  public final boolean acquire() {
+  public boolean acquire() {
     return key == null ? super.acquire() : mailboxes().acquireFromOutside(this) || acquireIfReady();
   }
 

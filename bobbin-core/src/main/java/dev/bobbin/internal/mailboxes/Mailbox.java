@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * no cache line with the key's submitters ({@code control-keys-few}). Anything but adding a task
  * must first {@link #recallBatch}, and so sees the key's tasks in one list.
  */
-final class Mailbox extends TaskList {
+sealed class Mailbox extends TaskList permits Group {
   final Object key;
   final int hash;
   @Nullable Mailbox nextInBucket;

@@ -45,7 +45,7 @@ final class MailboxTable {
     return mailbox;
   }
 
-  private void add(Mailbox mailbox) {
+  void add(Mailbox mailbox) {
     if (size == buckets.length) {
       rehash(4 * size);
     }

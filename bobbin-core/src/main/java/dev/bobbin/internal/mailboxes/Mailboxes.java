@@ -16,8 +16,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Deque;
 import java.util.List;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -33,9 +31,7 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("ReferenceEquality")
 public final class Mailboxes extends Gate<KeyedTask<?>> {
   private final MailboxTable[] tables = new MailboxTable[KeyHash.STRIPES];
-  private final Map<Search, OldestWaiting> searches = new ConcurrentHashMap<>();
-
-  private record Search(int priority, Predicate<Runnable> wanted) {}
+  private final OldestWaiting.Searches searches = new OldestWaiting.Searches();
 
   Mailboxes(OwnQueueDispatcher dispatcher) {
     super(dispatcher);
@@ -55,19 +51,26 @@ public final class Mailboxes extends Gate<KeyedTask<?>> {
       }
       Mailbox mailbox = open(table.findOrAdd(key, hash), task);
       task.mailbox = mailbox;
+      boolean isHeld = mailbox.isHeld();
       long accepted = TaskQueue.FULL;
       // Once the task has its place, a call could overflow the stack and lose it.
       try {
-        accepted = mailbox.isHeld() ? admit(task, mailbox, bound) : task.enterReadyQueue(bound);
+        if (!isHeld) {
+          accepted = task.enterReadyQueue(bound);
+        } else {
+          accepted =
+              task.joinGroup(bound) ? admit(task, mailbox, bound) : OwnQueueDispatcher.GROUP_FULL;
+        }
       } finally {
         if (accepted < 0) {
           task.mailbox = null;
           table.forgetIfIdle(mailbox);
+          task.quitGroup();
         }
       }
-      if (accepted > 0) {
+      if (accepted >= 0 && !isHeld) {
         mailbox.holder = task;
-      } else if (accepted == OwnQueueDispatcher.NOT_READY) {
+      } else if (accepted >= 0) {
         table.newestWaiting = task.number();
       }
       return accepted;
@@ -170,7 +173,7 @@ public final class Mailboxes extends Gate<KeyedTask<?>> {
   @Override
   protected @Nullable NumberedTask<?> oldest(int priority, long limit, Predicate<Runnable> wanted) {
     return searches
-        .computeIfAbsent(new Search(priority, wanted), _ -> new OldestWaiting())
+        .of(priority, wanted)
         .find(
             limit,
             dispatcher.nextNumber(),
@@ -249,6 +252,7 @@ public final class Mailboxes extends Gate<KeyedTask<?>> {
     try {
       for (int i = 0; i < behind.size(); i++) {
         KeyedTask<?> later = (KeyedTask<?>) behind.get(i);
+        later.quitGroup();
         synchronized (table) {
           later.leaveMailbox();
         }

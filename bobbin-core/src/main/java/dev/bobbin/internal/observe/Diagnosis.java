@@ -4,6 +4,12 @@ import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 
 import dev.bobbin.internal.dispatch.Dispatcher;
+import dev.bobbin.internal.dispatch.GroupSource;
+import dev.bobbin.internal.dispatch.OwnQueueDispatcher;
+import dev.bobbin.internal.dispatch.RateLimiter;
+import dev.bobbin.internal.futures.Wrapper;
+import dev.bobbin.internal.support.RecentTrouble;
+import dev.bobbin.internal.support.Reporter;
 import dev.bobbin.internal.workers.RunState;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -11,11 +17,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Says in one sentence what a pool is doing. */
 public final class Diagnosis {
   /** Taking a stack trace pauses its thread, so at most this many are sampled. */
   private static final int MOST_STACKS = 64;
+
+  private static final int MOST_NAMES = 3;
 
   /** Frames that say how a task waits or came to run, and not what it is doing. */
   private static final Pattern FRAMEWORK_CODE =
@@ -50,7 +61,26 @@ public final class Diagnosis {
             ? "; it looks deadlocked, as every thread waits for a future that a queued task may be"
                 + " needed to complete"
             : "";
-    return state + threads(dispatcher) + "; " + queue(dispatcher, notReady) + verdict;
+    long now = System.nanoTime();
+    RecentTrouble recent = dispatcher.counts().recent;
+    return Stream.of(
+            state + threads(dispatcher),
+            queue(dispatcher, notReady) + verdict,
+            largestGroups(dispatcher),
+            recent.describeRefusals(now),
+            recent.describeFailures(now))
+        .filter(clause -> !clause.isEmpty())
+        .collect(Collectors.joining("; "));
+  }
+
+  private static @Nullable GroupSource groupsOf(Dispatcher dispatcher) {
+    return dispatcher instanceof OwnQueueDispatcher own ? own.groups() : null;
+  }
+
+  private static String largestGroups(Dispatcher dispatcher) {
+    GroupSource groups = groupsOf(dispatcher);
+    String largest = groups == null ? "" : groups.describeLargest();
+    return largest.isEmpty() ? "" : "the groups with the most waiting tasks are " + largest;
   }
 
   private static boolean everyThreadWaitsForAFuture(Dispatcher dispatcher) {
@@ -97,7 +127,9 @@ public final class Diagnosis {
                     .thenComparing(Comparator.comparing(each -> each.getKey().toString())))
             .orElseThrow();
     String doing =
-        (commonest.getKey().blocked ? " blocked in " : " running ") + commonest.getKey().place;
+        (commonest.getKey().blocked ? " blocked in " : " running ")
+            + commonest.getKey().place
+            + taskNames(dispatcher);
     long alike = commonest.getValue();
     if (alike == sampled) {
       return share(running.size(), all) + doing;
@@ -105,6 +137,20 @@ public final class Diagnosis {
     String some =
         sampled == running.size() ? "" + alike : "about " + alike * running.size() / sampled;
     return share(running.size(), all) + " busy, " + some + " of them" + doing;
+  }
+
+  /** Lists some of the running tasks that were given a name. */
+  private static String taskNames(Dispatcher dispatcher) {
+    List<String> names =
+        dispatcher.workers().byThread().values().stream()
+            .flatMap(worker -> Stream.ofNullable(worker.currentTask()))
+            .map(Wrapper::innermost)
+            .filter(task -> TaskNames.givenName(task) != null)
+            .map(TaskNames::withoutAsking)
+            .distinct()
+            .sorted()
+            .toList();
+    return names.isEmpty() ? "" : " (" + Reporter.quoteSome(names, MOST_NAMES) + ")";
   }
 
   private static String share(int some, int all) {
@@ -142,8 +188,17 @@ public final class Diagnosis {
     if (size == 0) {
       return "no task waits";
     }
+    GroupSource groups = groupsOf(dispatcher);
+    long forGroup = groups == null ? 0 : Math.min(size, groups.heldBack());
+    long forKey = Math.min(size, notReady) - forGroup;
+    RateLimiter limit =
+        size > notReady && dispatcher instanceof OwnQueueDispatcher own
+            ? own.overload().exhaustedLimit()
+            : null;
     return (size == 1 ? "1 task waits" : size + " tasks wait")
-        + (notReady > 0 ? ", " + Math.min(size, notReady) + " for a key or a retry" : "")
+        + (limit == null ? "" : ", " + (size - notReady) + " for the " + limit.describe())
+        + (forGroup > 0 ? ", " + forGroup + " for their group's running limit" : "")
+        + (forKey > 0 ? ", " + forKey + " for a key or a retry" : "")
         + (size >= dispatcher.capacity() ? ", and the queue is full" : "");
   }
 }

@@ -63,7 +63,7 @@ public final class TaskNamer {
     for (int i = 0; i < bodies.size(); i++) {
       Request request = requests.get(i);
       String name = request == null ? null : request.await();
-      names.add(name == null ? TaskNames.ofClass(bodies.get(i)) : name);
+      names.add(name == null ? TaskNames.withoutAsking(bodies.get(i)) : name);
     }
     return names;
   }

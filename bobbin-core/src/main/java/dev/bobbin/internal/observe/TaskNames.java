@@ -1,8 +1,10 @@
 package dev.bobbin.internal.observe;
 
+import dev.bobbin.internal.futures.TaskFuture;
 import dev.bobbin.internal.futures.Wrapper;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import org.jspecify.annotations.Nullable;
 
 /** Names a task after what its user wrote, and not after the future around that. */
 final class TaskNames {
@@ -35,14 +37,23 @@ final class TaskNames {
     } catch (RuntimeException | LinkageError | StackOverflowError unnamed) {
       // A running task may be changing the state that its toString() reads. Use the class.
     }
-    return ofClass(body);
+    return withoutAsking(body);
   }
 
   static boolean namesItself(Object body) {
-    return NAMES_ITSELF.get(body.getClass());
+    return givenName(body) == null && NAMES_ITSELF.get(body.getClass());
   }
 
-  static String ofClass(Object body) {
+  static @Nullable String givenName(Object body) {
+    return body instanceof TaskFuture<?> future ? future.name() : null;
+  }
+
+  /** Returns the name that it was given, or else that of its class. This runs no user code. */
+  static String withoutAsking(Object body) {
+    String given = givenName(body);
+    if (given != null) {
+      return shortened(given);
+    }
     return shortened(body.getClass().getName().replaceFirst("\\$\\$Lambda.*", " (lambda)"));
   }
 

@@ -189,6 +189,12 @@ public final class TaskQueue {
     return task == Mark.CLOSED ? null : (Runnable) task;
   }
 
+  /** Whether {@link #poll} returned a task. */
+  @SuppressWarnings("ReferenceEquality")
+  public static boolean isTask(@Nullable Runnable polled) {
+    return polled != null && polled != LOST_RACE;
+  }
+
   /** Returns the first task, or null, and moves the cursor to it. */
   public @Nullable Runnable peek(Cursor cursor) {
     Chunk chunk = cursor.chunk;

@@ -2,6 +2,7 @@ package dev.bobbin.internal.retry;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import dev.bobbin.internal.dispatch.RateLimiter;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledFuture;
@@ -13,10 +14,10 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Times a pool's timeouts and back-offs on a scheduler of their own, made on demand. The pool's own
- * threads would not do, as a timeout matters most when they are all busy.
+ * Times a pool's timeouts, back-offs and rate limit on a scheduler of their own, made on demand.
+ * The pool's own threads would not do, as a timeout matters most when they are all busy.
  */
-public final class Alarms {
+public final class Alarms implements RateLimiter.Clock {
   /** How long a batch that never fills may keep the alarm threads. */
   private static final long LONGEST_BATCH_NANOS = TimeUnit.SECONDS.toNanos(1);
 
@@ -37,6 +38,12 @@ public final class Alarms {
     this.timeSource = timeSource;
   }
 
+  @Override
+  public boolean isReal() {
+    return timeSource == null;
+  }
+
+  @Override
   public long now() {
     return timeSource == null ? System.nanoTime() : timeSource.getAsLong();
   }
@@ -82,6 +89,7 @@ public final class Alarms {
   }
 
   /** Throws a refusal if no thread can start for it. */
+  @Override
   public ScheduledFuture<?> set(long nanos, Runnable action) {
     while (true) {
       ScheduledExecutorService current = scheduler;

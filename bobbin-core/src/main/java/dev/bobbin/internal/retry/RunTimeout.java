@@ -52,8 +52,8 @@ final class RunTimeout<T extends @Nullable Object> implements Callable<T>, Wrapp
   }
 
   /** For an attempt that ran over: what the retry rule said then. */
-  boolean allowsAnother() {
-    return requireNonNull(attempt).allowsAnother;
+  long nextDelay() {
+    return requireNonNull(attempt).nextDelay;
   }
 
   /** Its monitor keeps the interrupt from coming after the end. */
@@ -68,7 +68,7 @@ final class RunTimeout<T extends @Nullable Object> implements Callable<T>, Wrapp
 
     // Fixed once the attempt has ended.
     private @Nullable TimeoutException overrun;
-    private boolean allowsAnother;
+    private long nextDelay;
 
     Attempt(TaskWithAttempts<T> owner) {
       this.owner = owner;
@@ -92,15 +92,15 @@ final class RunTimeout<T extends @Nullable Object> implements Callable<T>, Wrapp
 
     void interrupt() {
       TimeoutException failure =
-          failure("interrupted attempt %s of a task at its run timeout of %s.");
-      boolean another = owner.allowsAnother(number, failure);
+          failure("interrupted attempt %1$s of %3$s at its run timeout of %2$s.");
+      long delay = owner.delayAfter(number, failure);
       synchronized (this) {
         if (runner == null) {
           return;
         }
         overrun = failure;
-        allowsAnother = another;
-        if (another) {
+        nextDelay = delay;
+        if (delay != RetryRule.NO_RETRY) {
           try {
             // Before the interrupt, so that whoever sees that may move a manual clock on.
             secondAlarm = alarms.setTimeout(limitNanos, this::giveUp);
@@ -119,18 +119,21 @@ final class RunTimeout<T extends @Nullable Object> implements Callable<T>, Wrapp
         if (runner == null) {
           return;
         }
-        allowsAnother = false;
+        nextDelay = RetryRule.NO_RETRY;
       }
       owner.timeOut(
           failure(
-              "gave up a task, as attempt %s had still not returned %s after it was interrupted"
+              "gave up %3$s, as attempt %1$s had still not returned %2$s after it was interrupted"
                   + " at its run timeout."));
     }
 
-    @SuppressWarnings("AnnotateFormatMethod") // The arguments are always these two.
+    @SuppressWarnings("AnnotateFormatMethod") // The arguments are always these three.
     private TimeoutException failure(String format) {
       return new TimeoutException(
-          owner.futureScope().reporter.say(format.formatted(number, Duration.ofNanos(limitNanos))));
+          owner
+              .futureScope()
+              .reporter
+              .say(format.formatted(number, Duration.ofNanos(limitNanos), owner.describe())));
     }
   }
 }

@@ -6,8 +6,8 @@ import dev.bobbin.internal.dispatch.NumberedTask;
 import dev.bobbin.internal.dispatch.Quiescence;
 import dev.bobbin.internal.dispatch.Turn;
 import dev.bobbin.internal.futures.FutureScope;
+import dev.bobbin.internal.mailboxes.GroupedTask;
 import dev.bobbin.internal.mailboxes.KeyScope;
-import dev.bobbin.internal.mailboxes.KeyedTask;
 import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ScheduledFuture;
@@ -15,35 +15,44 @@ import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
-/** A task with a timeout or retries. Only its owner uses the fields that are not volatile. */
-public final class TaskWithAttempts<T extends @Nullable Object> extends KeyedTask<T> {
+/**
+ * A task with a timeout, retries or a name. Only its owner uses the fields that are not volatile.
+ */
+public final class TaskWithAttempts<T extends @Nullable Object> extends GroupedTask<T> {
   private final TaskOptions options;
   private final BackOffs backOffs;
   private final @Nullable RunTimeout<T> runTimeout;
 
   private volatile @Nullable Timeout timeout;
+
+  /** Null again once the first attempt has started. */
+  private volatile @Nullable Timeout queueTimeout;
+
   private volatile @Nullable Throwable lastFailure;
   private volatile @Nullable ScheduledFuture<?> backOffAlarm;
 
   private int attempts;
 
-  /** Whether the attempt that has just failed is to be retried. Null until that is decided. */
-  private @Nullable Boolean verdict;
+  /** Whether {@link #nextDelay} is for the attempt that has just failed. */
+  private boolean hasVerdict;
+
+  private long nextDelay;
 
   private boolean needsAnotherAttempt;
 
-  /** See {@link KeyedTask}. */
+  /** See {@link GroupedTask}. */
   public static <T extends @Nullable Object> TaskWithAttempts<T> of(
       KeyScope scope,
       BackOffs backOffs,
       Callable<T> body,
       TaskOptions options,
-      @Nullable Object key) {
-    long limit = options.runTimeoutNanos();
+      @Nullable Object key,
+      @Nullable Object group) {
+    long limit = options.timeouts().run();
     RunTimeout<T> limited = limit == 0 ? null : new RunTimeout<>(body, limit, backOffs.alarms());
     TaskWithAttempts<T> task =
         new TaskWithAttempts<>(
-            scope, backOffs, limited == null ? body : limited, limited, options, key);
+            scope, backOffs, limited == null ? body : limited, limited, options, key, group);
     if (limited != null) {
       limited.belongTo(task);
     }
@@ -56,8 +65,9 @@ public final class TaskWithAttempts<T extends @Nullable Object> extends KeyedTas
       Callable<T> body,
       @Nullable RunTimeout<T> runTimeout,
       TaskOptions options,
-      @Nullable Object key) {
-    super(scope, body, RESULT_OF_CALL, options.priority(), key, options.haltsKey());
+      @Nullable Object key,
+      @Nullable Object group) {
+    super(scope, body, RESULT_OF_CALL, options.priority(), key, options.haltsKey(), group);
     this.options = options;
     this.backOffs = backOffs;
     this.runTimeout = runTimeout;
@@ -67,11 +77,16 @@ public final class TaskWithAttempts<T extends @Nullable Object> extends KeyedTas
     return scope();
   }
 
-  // The overall timeout
+  @Override
+  public @Nullable String name() {
+    return options.name();
+  }
+
+  // The overall timeout, and the queue timeout
 
   @Override
   protected long enter(long bound) {
-    startTimeout();
+    startTimeouts();
     long accepted = super.enter(bound);
     // Its alarm may have come in between, and found nothing to remove.
     if (accepted >= 0 && isDone()) {
@@ -80,31 +95,55 @@ public final class TaskWithAttempts<T extends @Nullable Object> extends KeyedTas
     return accepted;
   }
 
-  /** Starts the clock, or goes on with one that a refusal stopped. */
-  private void startTimeout() {
-    Timeout earlier = timeout;
-    if (hasTimeout() && (earlier == null || earlier.isCancelled()) && !isDone()) {
-      long nanos = earlier == null ? options.timeoutNanos() : Math.max(1, earlier.nanosLeft());
-      timeout = backOffs.alarms().setTimeout(nanos, this::expire);
+  private void startTimeouts() {
+    TaskOptions.Timeouts limits = options.timeouts();
+    if (limits.overall() > 0 && needsStart(timeout)) {
+      timeout = start(timeout, limits.overall(), this::expire);
     }
+    if (limits.queue() > 0 && attempts == 0 && needsStart(queueTimeout)) {
+      queueTimeout = start(queueTimeout, limits.queue(), this::expireInQueue);
+    }
+  }
+
+  private boolean needsStart(@Nullable Timeout earlier) {
+    return (earlier == null || earlier.isCancelled()) && !isDone();
+  }
+
+  /** Starts a clock, or goes on with one that a refusal stopped. */
+  private Timeout start(@Nullable Timeout earlier, long nanos, Runnable action) {
+    return backOffs
+        .alarms()
+        .setTimeout(earlier == null ? nanos : Math.max(1, earlier.nanosLeft()), action);
   }
 
   @Override
   public boolean hasTimeout() {
-    return options.timeoutNanos() > 0;
+    return options.timeouts().overall() > 0 || queueTimeout != null;
   }
 
   @Override
   public boolean cancelTimeout() {
-    Timeout alarm = timeout;
+    boolean inTime = stop(timeout);
+    return stop(queueTimeout) && inTime;
+  }
+
+  private static boolean stop(@Nullable Timeout alarm) {
     return alarm == null || alarm.cancel();
   }
 
   private void expire() {
+    expire("timeout", options.timeouts().overall());
+  }
+
+  private void expireInQueue() {
+    expire("queue timeout", options.timeouts().queue());
+  }
+
+  private void expire(String kind, long nanos) {
     String text =
-        "ended a task at its timeout of %s, while it %s."
+        "ended %s at its %s of %s, while it %s."
             .formatted(
-                Duration.ofNanos(options.timeoutNanos()), runner() == null ? "waited" : "ran");
+                describe(), kind, Duration.ofNanos(nanos), runner() == null ? "waited" : "ran");
     timeOut(new TimeoutException(scope().reporter.say(text)).initCause(lastFailure));
   }
 
@@ -157,20 +196,27 @@ public final class TaskWithAttempts<T extends @Nullable Object> extends KeyedTas
 
   @Override
   protected void attempt() {
-    if (timeout == null) {
+    if (timeout == null && options.timeouts().overall() > 0) {
       // A handler is running a task that never reached the pool.
-      startTimeout();
+      startTimeouts();
     }
+    // An alarm may be late, and a task must not start after its timeout.
     Timeout alarm = timeout;
-    // The alarm may be late, and a task must not start after its timeout.
     if (alarm != null && alarm.nanosLeft() <= 0) {
       expire();
+    }
+    Timeout inQueue = queueTimeout;
+    if (inQueue != null) {
+      if (inQueue.nanosLeft() <= 0 || !inQueue.cancel()) {
+        expireInQueue();
+      }
+      queueTimeout = null;
     }
     if (isDone()) {
       return;
     }
     attempts++;
-    verdict = null;
+    hasVerdict = false;
     needsAnotherAttempt = runBody(/* again= */ false);
     if (wasFailedFromOutside()) {
       // The runner may be the task's submitter, who is owed no interrupt.
@@ -185,25 +231,27 @@ public final class TaskWithAttempts<T extends @Nullable Object> extends KeyedTas
   /** Asked twice about one attempt, it gives the same answer. */
   @Override
   protected boolean triesAgain(Throwable failure) {
-    if (verdict == null) {
-      verdict =
-          (runTimeout != null && runTimeout.ranOver())
-              ? runTimeout.allowsAnother()
-              : allowsAnother(attempts, failure);
-      if (verdict) {
+    if (!hasVerdict) {
+      nextDelay =
+          runTimeout != null && runTimeout.ranOver()
+              ? runTimeout.nextDelay()
+              : delayAfter(attempts, failure);
+      hasVerdict = true;
+      if (nextDelay != RetryRule.NO_RETRY) {
         lastFailure = failure;
       }
     }
-    return verdict || super.triesAgain(failure);
+    return nextDelay != RetryRule.NO_RETRY || super.triesAgain(failure);
   }
 
-  boolean allowsAnother(int attempt, Throwable failure) {
+  /** Returns the delay before another attempt, or {@link RetryRule#NO_RETRY}. */
+  long delayAfter(int attempt, Throwable failure) {
     RetryRule retry = options.retry();
     try {
-      return retry != null && attempt < retry.attempts() && !isDone() && retry.test().test(failure);
+      return retry == null || isDone() ? RetryRule.NO_RETRY : retry.delayAfter(attempt, failure);
     } catch (Throwable broken) {
       scope().reporter.warn("has a retry test that threw", broken);
-      return false;
+      return RetryRule.NO_RETRY;
     }
   }
 
@@ -211,8 +259,10 @@ public final class TaskWithAttempts<T extends @Nullable Object> extends KeyedTas
   protected @Nullable NumberedTask<?> leave(@Nullable Turn turn) {
     while (needsAnotherAttempt && !isDone()) {
       needsAnotherAttempt = false;
-      long delay = requireNonNull(options.retry()).delayAfter(attempts);
-      if ((delay == 0 && turn != null) ? backOffs.skip(this, turn) : backOff(delay, turn)) {
+      long delay = nextDelay;
+      if ((delay == 0 && turn != null && !isGrouped())
+          ? backOffs.skip(this, turn)
+          : backOff(delay, turn)) {
         // Whoever ended it just now may have found it still owned, and no alarm.
         if (isDone()) {
           Alarms.cancel(backOffAlarm);
@@ -237,6 +287,7 @@ public final class TaskWithAttempts<T extends @Nullable Object> extends KeyedTas
     if (backOffs.take(this, pool().dispatcher().workers().bound()) < 0) {
       return false;
     }
+    quitGroup(/* waitsAgain= */ true, turn);
     try {
       if (delay == 0) {
         backOffs.release(this, turn);
@@ -257,13 +308,23 @@ public final class TaskWithAttempts<T extends @Nullable Object> extends KeyedTas
   private boolean backOffHere(long delay) {
     try {
       if (number() == NONE) {
-        return !awaitEnd(delay);
+        return !awaitEnd(delay) && awaitPermit();
       }
     } catch (InterruptedException interrupt) {
       Thread.currentThread().interrupt();
     }
     giveUp();
     return false;
+  }
+
+  /** Returns false if the task has ended meanwhile. */
+  private boolean awaitPermit() throws InterruptedException {
+    while (!pool().dispatcher().tryStartInCaller()) {
+      if (awaitEnd(pool().dispatcher().overload().nanosUntilPermit())) {
+        return false;
+      }
+    }
+    return true;
   }
 
   private void giveUp() {

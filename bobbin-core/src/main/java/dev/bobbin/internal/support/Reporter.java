@@ -30,6 +30,14 @@ public final class Reporter {
     return quoted.append('"').toString();
   }
 
+  /** Quotes the first few of some texts, and shows if there are more. */
+  public static String quoteSome(List<String> texts, int most) {
+    return texts.stream()
+        .limit(most)
+        .map(Reporter::quote)
+        .collect(Collectors.joining(", ", "", texts.size() > most ? ", …" : ""));
+  }
+
   /** Returns a stack as it is usually printed, each frame on a new line. */
   public static String lines(List<StackTraceElement> stack) {
     return stack.stream().map(frame -> "\n\tat " + frame).collect(Collectors.joining());

@@ -25,6 +25,7 @@ public final class PeriodicTimer extends Timer<@Nullable Void> {
         wrapped.run();
       } catch (Throwable failure) {
         timers.counts.failed.incrementAndGet();
+        timers.counts.recent.failed(failure, null);
         timers.report(failure);
       }
     }

@@ -116,7 +116,7 @@ class WheelTest {
         TimerOptions.DEFAULTS,
         new FutureScope(
             reporter,
-            new Counts(),
+            new Counts(() -> 0),
             TaskEnvironment.ofAgents(false),
             future -> false,
             new NestedRuns()));

@@ -1,0 +1,411 @@
+package dev.bobbin.internal.mailboxes;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.bobbin.internal.dispatch.Gate;
+import dev.bobbin.internal.dispatch.GroupSource;
+import dev.bobbin.internal.dispatch.NumberedTask;
+import dev.bobbin.internal.dispatch.OwnQueueDispatcher;
+import dev.bobbin.internal.dispatch.ReadyQueue;
+import dev.bobbin.internal.dispatch.StartRate;
+import dev.bobbin.internal.dispatch.Turn;
+import dev.bobbin.internal.dispatch.WaitQueue;
+import dev.bobbin.internal.support.Reporter;
+import dev.bobbin.internal.support.StackGuard;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The gate of groups. A grouped task that has its key, if it needs one, waits here, and workers
+ * take it from here when it is its group's turn.
+ *
+ * <p>One monitor guards all groups, as one order of turns spans them. It is taken after that of a
+ * key, and no user code runs under it but for a group's {@code equals}.
+ */
+public final class Groups extends Gate<GroupedTask<?>> implements GroupSource {
+  private static final int LARGEST_NAMED = 3;
+
+  private final GroupTable table;
+  private final OldestWaiting.Searches searches = new OldestWaiting.Searches();
+
+  // Written under the monitor, by publish(). The first two have a bit for each priority.
+  private volatile int withReadyTasks;
+  private volatile int withTurnsToGive;
+  private volatile long heldBack;
+
+  private long taken;
+
+  public Groups(OwnQueueDispatcher dispatcher, int runningLimit, int queuedLimit) {
+    super(dispatcher);
+    table = new GroupTable(runningLimit, queuedLimit);
+  }
+
+  /** Tells workers and the pool's count what has changed. Must end each change to a group. */
+  private void publish(Group group) {
+    long change = table.heldBack() - heldBack;
+    if (change != 0) {
+      countHeldBack(change);
+      heldBack = table.heldBack();
+    }
+    publishTurns();
+    table.forgetIfIdle(group);
+    if (group.blocked != null) {
+      group.blocked.signal();
+    }
+  }
+
+  private void publishTurns() {
+    int ready = 0;
+    int turns = 0;
+    for (int priority = 0; priority < ReadyQueue.PRIORITIES; priority++) {
+      ready |= table.rotation(priority).groups() > 0 ? 1 << priority : 0;
+      turns |= table.rotation(priority).isAtRest() ? 0 : 1 << priority;
+    }
+    if (turns != withTurnsToGive) {
+      withTurnsToGive = turns;
+    }
+    if (ready != withReadyTasks) {
+      withReadyTasks = ready;
+    }
+  }
+
+  // Coming in
+
+  @Override
+  public synchronized long take(GroupedTask<?> task, long bound) {
+    StackGuard.checkForAFewCalls();
+    Group group = table.findOrAdd(task);
+    long accepted = OwnQueueDispatcher.GROUP_FULL;
+    try {
+      accepted =
+          hasRoom(task, group, /* isReady= */ true, bound) ? admitAsReady(task, bound) : accepted;
+    } finally {
+      if (accepted < 0) {
+        table.forgetIfIdle(group);
+      }
+    }
+    if (accepted < 0) {
+      return accepted;
+    }
+    table.join(task, group);
+    table.makeReady(task, /* isNew= */ true);
+    publish(group);
+    return group.heldBack == 0 ? accepted : OwnQueueDispatcher.NOT_READY;
+  }
+
+  /** Counts a task that will wait for its key. Returns false if its group is full. */
+  synchronized boolean join(GroupedTask<?> task, long bound) {
+    StackGuard.checkForAFewCalls();
+    Group group = table.findOrAdd(task);
+    boolean hasRoom = hasRoom(task, group, /* isReady= */ false, bound);
+    if (hasRoom) {
+      table.join(task, group);
+    }
+    table.forgetIfIdle(group);
+    return hasRoom;
+  }
+
+  private boolean hasRoom(GroupedTask<?> task, Group group, boolean isReady, long bound) {
+    boolean hasRoom =
+        bound == OwnQueueDispatcher.NO_BOUND
+            || ((group.blocked == null || group.blocked.callerIsFirst()) && fits(group, isReady));
+    task.foundGroupFull = !hasRoom;
+    return hasRoom;
+  }
+
+  /** A task that a free thread is coming for does not count as waiting, however slow that is. */
+  private boolean fits(Group group, boolean isReady) {
+    long excess = group.waiting + 1L - table.queuedLimit;
+    return excess <= 0
+        || (excess <= Math.min(group.ready + (isReady ? 1 : 0), table.freePlaces(group))
+            && excess <= spareThreads() + group.ready - group.heldBack
+            && !isPausedOrClosed());
+  }
+
+  /** Takes a task of a group on from another gate. Returns false if the pool has been stopped. */
+  synchronized boolean receive(GroupedTask<?> task) {
+    if (dispatcher.isClosed()) {
+      return false;
+    }
+    receiveAsReady(task);
+    table.makeReady(task, /* isNew= */ false);
+    searches.arrivedLate(task.number());
+    publish(requireNonNull(task.group));
+    return true;
+  }
+
+  // Starting
+
+  @Override
+  public boolean hasReady(int priority) {
+    return (withReadyTasks & (1 << priority)) != 0;
+  }
+
+  @Override
+  public @Nullable NumberedTask<?> poll(int priority, boolean ungroupedWait) {
+    return (withTurnsToGive & (1 << priority)) == 0 ? null : giveTurn(priority, ungroupedWait);
+  }
+
+  private synchronized @Nullable NumberedTask<?> giveTurn(int priority, boolean ungroupedWait) {
+    if (isPausedOrClosed()) {
+      return null;
+    }
+    if (!(table.rotation(priority).nextTurn(ungroupedWait) instanceof GroupQueue queue)) {
+      publishTurns();
+      return null;
+    }
+    GroupedTask<?> task = queue.oldest();
+    start(task);
+    own(task);
+    taken++;
+    return task;
+  }
+
+  private void start(GroupedTask<?> task) {
+    table.dequeue(task);
+    table.start(task);
+    publish(requireNonNull(task.group));
+  }
+
+  /** A thread that waits for a task of its own task's group may run that in its own place. */
+  @Override
+  protected synchronized boolean claimToRun(NumberedTask<?> task) {
+    if (!holds(task)) {
+      return false;
+    }
+    List<Thread> blockers = blockersOf((GroupedTask<?>) task);
+    boolean mayRun = blockers.isEmpty() || blockers.contains(Thread.currentThread());
+    if (mayRun) {
+      start((GroupedTask<?>) task);
+      takeOutReady(task);
+    }
+    return mayRun;
+  }
+
+  /** Counts a task that its submitter is about to run. Returns false if it may not. */
+  synchronized boolean startOutside(GroupedTask<?> task) {
+    StackGuard.check();
+    Group group = table.findOrAdd(task);
+    // A task that a stopped pool has handed back is for its user to run as they like.
+    boolean mayRun = table.freePlaces(group) > 0 || dispatcher.isClosed();
+    if (mayRun) {
+      table.join(task, group);
+      table.start(task);
+    }
+    publish(group);
+    return mayRun;
+  }
+
+  synchronized List<Thread> blockersOf(GroupedTask<?> task) {
+    Group group = task.group;
+    if (group == null || !holds(task) || table.freePlaces(group) > 0) {
+      return List.of();
+    }
+    List<Thread> runners = new ArrayList<>();
+    group.forEachAfter(
+        NumberedTask.BEFORE_ALL,
+        running -> {
+          Thread owner = running.owner();
+          if (owner != null) {
+            runners.add(owner);
+          }
+        });
+    return List.copyOf(runners);
+  }
+
+  // Going out
+
+  /** Takes a task that its owner has done with out of its group. It hands none over. */
+  @Override
+  public @Nullable NumberedTask<?> release(GroupedTask<?> task, @Nullable Turn turn) {
+    quit(task, /* waitsAgain= */ false, turn);
+    return null;
+  }
+
+  /** Frees a task's place. If it is to be retried, it goes on counting as waiting. */
+  void quit(GroupedTask<?> task, boolean waitsAgain, @Nullable Turn turn) {
+    boolean freedAnother;
+    synchronized (this) {
+      Group group = task.group;
+      if (group == null) {
+        return;
+      }
+      int heldBefore = group.heldBack;
+      table.quit(task);
+      if (waitsAgain) {
+        table.join(task, group);
+      }
+      freedAnother = group.heldBack < heldBefore;
+      publish(group);
+    }
+    if (freedAnother && turn != null) {
+      turn.noteRelease();
+    } else if (freedAnother) {
+      dispatcher.wakeForAccepted();
+      dispatcher.startThreadsForAccepted();
+    }
+  }
+
+  @Override
+  protected synchronized boolean claim(NumberedTask<?> task) {
+    boolean waits = holds(task);
+    if (waits) {
+      GroupedTask<?> grouped = (GroupedTask<?>) task;
+      table.dequeue(grouped);
+      publish(requireNonNull(grouped.group));
+      takeOutReady(task);
+    }
+    return waits;
+  }
+
+  // Overflow
+
+  @Override
+  public boolean block(NumberedTask<?> task, WaitQueue.Use use) throws InterruptedException {
+    StackGuard.check();
+    WaitQueue spare = new WaitQueue();
+    Group group;
+    WaitQueue blocked;
+    synchronized (this) {
+      group = table.findOrAdd((GroupedTask<?>) task);
+      blocked = group.blocked == null ? spare : group.blocked;
+      group.blocked = blocked;
+      group.blockedSubmitters++;
+    }
+    try {
+      return use.with(blocked);
+    } finally {
+      synchronized (this) {
+        if (--group.blockedSubmitters == 0) {
+          group.blocked = null;
+          table.forgetIfIdle(group);
+        }
+      }
+    }
+  }
+
+  @Override
+  public synchronized @Nullable NumberedTask<?> oldestBeside(NumberedTask<?> task) {
+    Group group = table.find((GroupedTask<?>) task);
+    for (int priority = ReadyQueue.LOW; group != null && priority >= ReadyQueue.HIGH; priority--) {
+      GroupQueue queue = group.queues[priority];
+      NumberedTask<?> oldest = queue == null ? null : queue.oldestDroppable();
+      if (oldest != null) {
+        return oldest;
+      }
+    }
+    return null;
+  }
+
+  @Override
+  public String describeFull(NumberedTask<?> task) {
+    return "its "
+        + ((GroupedTask<?>) task).describeGroup()
+        + " is full, at its limits of "
+        + table.runningLimit
+        + " running and "
+        + table.queuedLimit
+        + " waiting tasks";
+  }
+
+  @Override
+  public synchronized Contention contentionFor(@Nullable NumberedTask<?> task, int priority) {
+    Group group = task == null ? null : table.find((GroupedTask<?>) task);
+    long higher = 0;
+    long all = 0;
+    for (int each = 0; each < ReadyQueue.PRIORITIES; each++) {
+      higher += each < priority ? table.readyAt(each) : 0;
+      all += table.readyAt(each);
+    }
+    return new Contention(
+        higher,
+        all - heldBack,
+        table.rotation(priority).groups(),
+        group == null ? 0 : group.readyAt(priority));
+  }
+
+  @Override
+  public synchronized long expectedWait(
+      NumberedTask<?> task, long now, long limitNanos, boolean threadsAreBusy) {
+    Group group = table.find((GroupedTask<?>) task);
+    // With none of its tasks ready, the group's own rate says nothing of its next turn.
+    if (group == null
+        || group.ready
+            < (threadsAreBusy ? Math.min(1, table.freePlaces(group)) : table.freePlaces(group))) {
+      return 0;
+    }
+    if (group.startRate == null) {
+      group.startRate = new StartRate(limitNanos);
+    }
+    long ahead = 0;
+    for (int priority = 0; priority <= task.priority(); priority++) {
+      ahead += group.readyAt(priority);
+    }
+    int threads = Math.min(table.runningLimit, dispatcher.workers().limits().ceiling());
+    group.startRate.sample(now, group.started, group.lulls, threads);
+    return group.startRate.expectedWait(ahead);
+  }
+
+  // Looking in
+
+  @Override
+  protected synchronized void listInto(List<NumberedTask<?>> sink) {
+    listAfter(NumberedTask.BEFORE_ALL, sink);
+  }
+
+  private void listAfter(long number, List<NumberedTask<?>> sink) {
+    table.forEach(group -> {
+      for (GroupQueue queue : group.queues) {
+        if (queue != null) {
+          queue.listAfter(number, sink);
+        }
+      }
+    });
+  }
+
+  @Override
+  protected synchronized @Nullable NumberedTask<?> oldest(
+      int priority, long limit, Predicate<Runnable> wanted) {
+    return table.readyAt(priority) == 0
+        ? null
+        : searches
+            .of(priority, wanted)
+            .find(
+                limit,
+                dispatcher.nextNumber(),
+                this::listAfter,
+                task -> task.priority() == priority && holds(task) && wanted.test(task));
+  }
+
+  @Override
+  public synchronized long taken() {
+    return taken;
+  }
+
+  @Override
+  public long heldBack() {
+    return heldBack;
+  }
+
+  @Override
+  public String describeLargest() {
+    List<Map.Entry<Object, Integer>> largest = new ArrayList<>();
+    synchronized (this) {
+      table.forEach(group -> {
+        if (group.waiting > (largest.size() < LARGEST_NAMED ? 0 : largest.getLast().getValue())) {
+          largest.add(Map.entry(group.key, group.waiting));
+          largest.sort(Map.Entry.<Object, Integer>comparingByValue().reversed());
+          largest.subList(Math.min(LARGEST_NAMED, largest.size()), largest.size()).clear();
+        }
+      });
+    }
+    return largest.stream()
+        .map(
+            group -> Reporter.quote(String.valueOf(group.getKey())) + " (" + group.getValue() + ")")
+        .collect(Collectors.joining(", "));
+  }
+}
