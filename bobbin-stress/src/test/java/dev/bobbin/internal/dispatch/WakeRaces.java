@@ -8,7 +8,9 @@ import dev.bobbin.stress.ordering.Claims;
 import dev.bobbin.stress.ordering.CountingRaces;
 import dev.bobbin.stress.ordering.InertThreads;
 import dev.bobbin.stress.ordering.Patience;
+import dev.bobbin.stress.ordering.Private;
 import dev.bobbin.stress.ordering.StartLine;
+import java.lang.invoke.VarHandle;
 import java.util.concurrent.ThreadLocalRandom;
 import org.openjdk.jcstress.annotations.Actor;
 import org.openjdk.jcstress.annotations.Arbiter;
@@ -22,6 +24,7 @@ import org.openjdk.jcstress.infra.results.Z_Result;
 /** The wakes on Bobbin's own queue: of a worker for a task, and of a submitter for room. */
 public final class WakeRaces {
   private static final Runnable TASK = () -> {};
+  private static final VarHandle GAUGE = Private.field(OwnQueueDispatcher.class, "gauge");
 
   private WakeRaces() {}
 
@@ -62,6 +65,8 @@ public final class WakeRaces {
     private final boolean waitsForTheTake = ThreadLocalRandom.current().nextBoolean();
 
     public SearcherLeaves() {
+      // A slow task would wake the other at once, and leave the searcher nothing to pass on.
+      ((ThroughputGauge) GAUGE.get(dispatcher)).taskTook(0);
       dispatcher.idleWorkers().beginSearch();
       dispatcher.idleWorkers().startSleeping(other);
     }
@@ -74,9 +79,8 @@ public final class WakeRaces {
     @Actor
     public void submitter() {
       Patience.endsInTime(line, this::submitTwo);
-      // The StallDetector may have woken the other, past a searcher that is slow to lie down. The
-      // search
-      // is then the other's to pass on, and it has no thread of its own.
+      // The other may have been woken beside the searcher. The search is then the other's to pass
+      // on, and it has no thread of its own.
       if (!other.isAsleep() && dispatcher.idleWorkers().endSearch()) {
         dispatcher.idleWorkers().wakeUnlessSearching(1);
       }
