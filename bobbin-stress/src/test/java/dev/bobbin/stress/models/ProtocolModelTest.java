@@ -62,5 +62,14 @@ class ProtocolModelTest {
   class Helping extends HelpModel {}
 
   @Nested
+  class NestedInterrupts extends NestedInterruptModel {}
+
+  @Nested
+  class Stealing extends StealingModel {}
+
+  @Nested
+  class Credit extends CreditModel {}
+
+  @Nested
   class InvokeAny extends InvokeAnyModel {}
 }
