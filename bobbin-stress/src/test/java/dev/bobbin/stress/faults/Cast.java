@@ -19,7 +19,7 @@ final class Cast {
   private static final long REST_NANOS = TimeUnit.MILLISECONDS.toNanos(5);
 
   /** Small, so that it is quick to exhaust. */
-  private static final long ACT_STACK_BYTES = 256 * 1024;
+  private static final long STACK_BYTES = 256 * 1024;
 
   final List<Throwable> uncaught = new CopyOnWriteArrayList<>();
 
@@ -27,11 +27,11 @@ final class Cast {
   private final List<Thread> acts = new CopyOnWriteArrayList<>();
 
   Thread newWorker(Runnable body) {
-    return enlist(new Thread(body, "worker"), workers);
+    return enlist(new Thread(null, body, "worker", STACK_BYTES), workers);
   }
 
   void startAct(Runnable act) {
-    enlist(new Thread(null, act, "act " + acts.size(), ACT_STACK_BYTES), acts).start();
+    enlist(new Thread(null, act, "act " + acts.size(), STACK_BYTES), acts).start();
   }
 
   /** Waits for a future to end, in whichever way. */

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.bobbin.Overflow;
 import dev.bobbin.ThreadPool;
+import dev.bobbin.ThreadPoolBuilder;
 import java.util.Set;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
@@ -50,7 +51,7 @@ class PayForUseTest {
     }
 
     Set<Step> steps = census.visits().keySet();
-    assertThat(steps).noneMatch(Step::allocates);
+    assertThat(steps).noneMatch(Step::allocates).noneMatch(PayForUseTest::isOfStealing);
     assertThat(steps.stream().map(Step::where))
         .anyMatch(where -> where.startsWith("fill()"))
         .anyMatch(where -> where.startsWith("take()"))
@@ -58,5 +59,52 @@ class PayForUseTest {
         .noneMatch(where ->
             where.matches(
                 ".* at (Timer|Overflow|TaskFuture|Nested|Contextual|Mailbox|Keyed|Numbered|Turn|Gate|StopLog|Monitor).*"));
+  }
+
+  @Test
+  void onlyAPoolThatStealsEntersTheClassesForIt() {
+    assertThat(stepsOfAFamily(/* steals= */ false)).noneMatch(PayForUseTest::isOfStealing);
+    assertThat(stepsOfAFamily(/* steals= */ true)).anyMatch(PayForUseTest::isOfStealing);
+  }
+
+  /** From the making of a pool to its end, with a task that submits more than there is room for. */
+  private static Set<Step> stepsOfAFamily(boolean steals) {
+    Fault.Census census = new Fault.Census();
+    Cast cast = new Cast();
+    Step.observe(census);
+    try {
+      cast.startAct(() -> Family.live(steals, cast));
+      cast.until("the pool has ended", () -> cast.actsHaveEnded() && cast.workersHaveEnded());
+    } finally {
+      Step.observe(null);
+    }
+    assertThat(cast.uncaught).isEmpty();
+    return census.visits().keySet();
+  }
+
+  private static boolean isOfStealing(Step step) {
+    return step.where().matches(".* at (Local|WorkStealing).*");
+  }
+
+  /** A class of its own, so that the core is not loaded with the test, before it has steps. */
+  private static final class Family {
+    static void live(boolean steals, Cast cast) {
+      ThreadPoolBuilder builder =
+          ThreadPool.builder("family")
+              .threads(2)
+              .queueCapacity(4)
+              .whenFull(Overflow.discardOldest())
+              .threadFactory(cast::newWorker);
+      try (ThreadPool pool = (steals ? builder.workStealing() : builder).build()) {
+        cast.read(
+            pool.submit(() -> {
+              pool.pause();
+              for (int i = 0; i < 8; i++) {
+                pool.execute(() -> {});
+              }
+              pool.resume();
+            }));
+      }
+    }
   }
 }

@@ -239,6 +239,45 @@ enum Scene {
     }
   },
 
+  STEALING {
+    @Override
+    void play(Stage stage) {
+      stage.openWithResident(builder(stage).workStealing().threads(2).prestart().build());
+      stage.submitFromInside(stage.blocking());
+      stage.submitFromInside(stage.quick());
+    }
+  },
+
+  RECALLING_CREDIT {
+    @Override
+    void play(Stage stage) {
+      stage.openWithResident(builder(stage).workStealing().threads(1).build());
+      // This takes two of the four places, and the third task from outside needs the spare one.
+      stage.submitFromInside(stage.quick());
+      stage.execute(stage.quick());
+      stage.execute(stage.quick());
+      stage.execute(stage.quick());
+      stage.submitFromInside(stage.quick());
+    }
+  },
+
+  HELPING_A_CHILD {
+    @Override
+    void play(Stage stage) {
+      stage.openWithResident(builder(stage).workStealing().helpWhileWaiting().threads(1).build());
+      stage.awaitInside(stage.submitFromInside(stage.quick()));
+    }
+  },
+
+  STOPPING_CHILDREN {
+    @Override
+    void play(Stage stage) {
+      stage.openWithResident(builder(stage).workStealing().threads(1).build());
+      stage.submitFromInside(stage.quick());
+      stage.shutdownNow();
+    }
+  },
+
   STOPPING_KEYS {
     @Override
     void play(Stage stage) {

@@ -34,6 +34,7 @@ final class Stage {
 
   private final Fault fault;
   private final CountDownLatch gate = new CountDownLatch(1);
+  private final Resident resident = new Resident();
 
   private Stage(Fault fault) {
     this.fault = fault;
@@ -52,7 +53,7 @@ final class Stage {
     } finally {
       Step.observe(null);
       fault.lift();
-      stage.gate.countDown();
+      stage.openGate();
     }
   }
 
@@ -61,6 +62,15 @@ final class Stage {
     pool = opened;
     cast.awaitRest();
     Step.observe(fault);
+  }
+
+  /** Like {@link #open}, with one worker kept for calls from inside until {@link #release}. */
+  void openWithResident(ThreadPool opened) {
+    Job job = job(resident);
+    opened.execute(job);
+    job.accepted = true;
+    cast.until("the resident runs", () -> job.running);
+    open(opened);
   }
 
   Job quick() {
@@ -88,6 +98,23 @@ final class Stage {
 
   Job submit(Job job, UnaryOperator<TaskBuilder<Void>> options) {
     return hand(job, () -> job.future = options.apply(pool.task(job)).submit());
+  }
+
+  Job submitFromInside(Job job) {
+    return hand(job, () -> job.future = pool.submit(job), this::actInside);
+  }
+
+  /** Has the resident wait for the job, or run it. */
+  void awaitInside(Job job) {
+    actInside(() -> {
+      try {
+        if (job.future != null) {
+          cast.read(job.future);
+        }
+      } catch (OutOfMemoryError heapFull) {
+        // The job is left to the workers.
+      }
+    });
   }
 
   /** The job counts only the attempt that succeeds, which is due after {@code backOff}. */
@@ -138,7 +165,7 @@ final class Stage {
   }
 
   void release() {
-    act(gate::countDown);
+    act(this::openGate);
   }
 
   void shutdownNow() {
@@ -160,6 +187,20 @@ final class Stage {
         again.run();
       }
     });
+    actStarted();
+  }
+
+  private void actInside(Runnable call) {
+    AtomicBoolean returned = new AtomicBoolean();
+    resident.ask(() -> {
+      call.run();
+      returned.set(true);
+    });
+    cast.until("the resident's call returns", () -> returned.get() || fault.isActive());
+    actStarted();
+  }
+
+  private void actStarted() {
     cast.awaitRest();
     fault.actEnded();
     settle();
@@ -174,6 +215,10 @@ final class Stage {
   }
 
   private Job hand(Job job, Runnable call) {
+    return hand(job, call, this::act);
+  }
+
+  private Job hand(Job job, Runnable call, Consumer<Runnable> actor) {
     Runnable recorded =
         () -> {
           try {
@@ -186,7 +231,7 @@ final class Stage {
         };
     restIfStackIsFull();
     job.submitting = true;
-    act(() -> {
+    actor.accept(() -> {
       try {
         fault.submit(recorded);
       } catch (RejectedExecutionException | OutOfMemoryError refused) {
@@ -231,7 +276,12 @@ final class Stage {
       // Before the gate opens, so that only its interrupt can end a task that blocks.
       cast.until("shutdownNow ends the pool", pool::isTerminated);
     }
-    gate.countDown();
+    openGate();
     settle();
+  }
+
+  private void openGate() {
+    gate.countDown();
+    resident.dismiss();
   }
 }
