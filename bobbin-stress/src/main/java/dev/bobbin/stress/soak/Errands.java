@@ -85,6 +85,6 @@ final class Errands {
             return 0;
           }
         };
-    return new SubmittedProbe(wave, Act.AWAIT_CHILD).withChild(child);
+    return new SubmittedProbe(wave, Act.AWAIT_CHILD).withChildren(List.of(child));
   }
 }

@@ -10,11 +10,15 @@ import java.util.concurrent.TimeoutException;
  *
  * @param controls whether it gets keys, priorities, timeouts, retries, pauses and maps
  */
-record Extras(boolean controls, boolean carriesContext, boolean helps) {
-  static final Extras NONE = new Extras(false, false, false);
+record Extras(boolean controls, boolean carriesContext, boolean helps, boolean steals) {
+  static final Extras NONE = new Extras(false, false, false, false);
 
   static Extras draw(Dice dice) {
-    return new Extras(true, dice.oneIn(2), dice.oneIn(2));
+    return new Extras(true, dice.oneIn(2), dice.oneIn(2), false);
+  }
+
+  Extras withStealing() {
+    return new Extras(controls, carriesContext, helps, true);
   }
 
   void addTo(ThreadPoolBuilder builder, Watchdog watchdog) {
@@ -33,6 +37,9 @@ record Extras(boolean controls, boolean carriesContext, boolean helps) {
     }
     if (helps) {
       builder.helpWhileWaiting();
+    }
+    if (steals) {
+      builder.workStealing();
     }
   }
 }

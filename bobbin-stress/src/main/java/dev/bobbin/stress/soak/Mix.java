@@ -4,6 +4,7 @@ import dev.bobbin.Scheduler;
 import dev.bobbin.stress.soak.Probe.Act;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 
 /**
  * The traffic of one round.
@@ -17,6 +18,12 @@ record Mix(int submitters, int meddlers, int longestBurst, int oddOneIn, int fut
 
   /** The delay of a timer that its submitter will cancel. */
   static final long TIMEOUT_NANOS = TimeUnit.DAYS.toNanos(1);
+
+  /** In a pool that steals, most tasks then come from its own workers. */
+  private static final int FAMILY_ONE_IN = 32;
+
+  /** More than a chunk of a queue, and than a batch of its credit. */
+  private static final int LARGEST_FAMILY = 1_000;
 
   private static final int LONGEST_DELAY_NANOS = 2_000_000;
   private static final int LONGEST_PERIOD_NANOS = 200_000;
@@ -39,6 +46,9 @@ record Mix(int submitters, int meddlers, int longestBurst, int oddOneIn, int fut
       return new ControlledProbe(
           wave, dice.oneIn(oddOneIn) ? dice.pick(LONE_ACTS) : Act.NOTHING, dice);
     }
+    if (wave.subject.recipe.extras().steals() && dice.oneIn(FAMILY_ONE_IN)) {
+      return drawFamily(wave, dice.scaleUpTo(LARGEST_FAMILY), dice);
+    }
     if (!dice.oneIn(oddOneIn)) {
       return withoutDelay(wave, Act.NOTHING, dice);
     }
@@ -48,10 +58,23 @@ record Mix(int submitters, int meddlers, int longestBurst, int oddOneIn, int fut
     return drawOddTask(wave, dice);
   }
 
+  /** Returns a tree of about this many tasks, of any shape from a chain to a fan. */
+  private Probe drawFamily(Wave wave, int size, Dice dice) {
+    if (size == 1) {
+      return dice.oneIn(oddOneIn) ? drawOddTask(wave, dice) : withoutDelay(wave, Act.NOTHING, dice);
+    }
+    int children = dice.scaleUpTo(size - 1);
+    return withoutDelay(wave, Act.SUBMIT_CHILD, dice)
+        .withChildren(
+            Stream.generate(() -> drawFamily(wave, (size - 1) / children, dice))
+                .limit(children)
+                .toList());
+  }
+
   private Probe drawOddTask(Wave wave, Dice dice) {
     Act act = dice.pick(ODD_ACTS);
     Probe task = withoutDelay(wave, act, dice);
-    return act == Act.SUBMIT_CHILD ? task.withChild(drawOddTask(wave, dice)) : task;
+    return act == Act.SUBMIT_CHILD ? task.withChildren(List.of(drawOddTask(wave, dice))) : task;
   }
 
   private Probe withoutDelay(Wave wave, Act act, Dice dice) {

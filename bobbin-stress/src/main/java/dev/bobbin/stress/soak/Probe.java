@@ -1,5 +1,6 @@
 package dev.bobbin.stress.soak;
 
+import java.util.List;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 import java.util.concurrent.locks.LockSupport;
@@ -35,7 +36,7 @@ abstract class Probe implements Runnable {
 
   private volatile @Nullable Fate fate;
   private volatile boolean failureSeen;
-  private @Nullable Probe child;
+  private List<Probe> children = List.of();
 
   /** The thread that is inside {@link #submit}. Only that thread can find itself here. */
   private @Nullable Thread caller;
@@ -98,8 +99,8 @@ abstract class Probe implements Runnable {
     return audited == Fate.RAN ? 1 : 0;
   }
 
-  final Probe withChild(Probe task) {
-    child = task;
+  final Probe withChildren(List<? extends Probe> tasks) {
+    children = List.copyOf(tasks);
     return this;
   }
 
@@ -146,17 +147,13 @@ abstract class Probe implements Runnable {
   }
 
   private void perform() {
-    if (child != null) {
-      child.submit();
-      if (act == Act.AWAIT_CHILD) {
-        await(child);
-      }
-    } else if (act == Act.NAP) {
-      LockSupport.parkNanos(NAP_NANOS);
-    } else if (act == Act.AWAIT_CANCEL) {
-      spinUntilCancelled();
-    } else if (act == Act.MEET_THE_OTHERS) {
-      wave.meet();
+    children.forEach(Probe::submit);
+    switch (act) {
+      case AWAIT_CHILD -> children.forEach(this::await);
+      case NAP -> LockSupport.parkNanos(NAP_NANOS);
+      case AWAIT_CANCEL -> spinUntilCancelled();
+      case MEET_THE_OTHERS -> wave.meet();
+      default -> {}
     }
   }
 
@@ -182,7 +179,7 @@ abstract class Probe implements Runnable {
     }
   }
 
-  /** Enters this task in the books, and the one that it submitted. */
+  /** Enters this task in the books, and those that it submitted. */
   final void audit(boolean submittedByTask) throws InterruptedException {
     Fate audited = awaitFate();
     // A worker that may not block runs its own task or is refused, whatever the policy.
@@ -191,8 +188,10 @@ abstract class Probe implements Runnable {
       fail("met a fate that no rule in force allows");
     }
     wave.subject.books.enter(audited, runsByWorkers(audited));
-    if (child != null && (audited == Fate.RAN || audited == Fate.RAN_IN_CALLER)) {
-      child.audit(true);
+    if (audited == Fate.RAN || audited == Fate.RAN_IN_CALLER) {
+      for (Probe child : children) {
+        child.audit(true);
+      }
     }
   }
 

@@ -38,12 +38,15 @@ record Recipe(
     SCHEDULER_FROM_CONSTRUCTOR
   }
 
-  static Recipe draw(Kind kind, boolean withExtras, Dice dice) {
+  static Recipe draw(Kind kind, boolean withExtras, boolean steals, Dice dice) {
     int max = dice.scaleUpTo(MOST_THREADS);
     int capacity = dice.pick(CAPACITIES);
     boolean threadsFirst = isBuilt(kind) && (capacity == Integer.MAX_VALUE || dice.oneIn(2));
     Growth growth = threadsFirst ? Growth.THREADS_FIRST : Growth.QUEUE_FIRST;
     Extras extras = withExtras && isBuilt(kind) ? Extras.draw(dice) : Extras.NONE;
+    if (steals && isBuilt(kind)) {
+      extras = extras.withStealing();
+    }
     return new Recipe(
         kind, dice.between(0, max), max, capacity, dice.pick(KEEP_ALIVES), growth, extras);
   }

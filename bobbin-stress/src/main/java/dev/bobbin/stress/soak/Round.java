@@ -22,6 +22,9 @@ final class Round {
   /** Longer than an idle worker spins, so that a wave can find it at any step towards sleep. */
   private static final int LONGEST_LULL_NANOS = 40_000;
 
+  /** Holds a meeting's tasks beside those of the last wave that are still ending. */
+  private static final int ROOMY = 64;
+
   private final Subject subject;
   private final ThreadPool pool;
   private final Watchdog watchdog;
@@ -108,11 +111,15 @@ final class Round {
     Wave wave = new Wave(subject, false);
     int threads = subject.promisedThreads();
     wave.inviteToMeeting(threads);
-    List<ExecutedProbe> tasks =
-        Stream.generate(() -> new ExecutedProbe(wave, Probe.Act.MEET_THE_OTHERS))
+    List<Probe> tasks =
+        Stream.<Probe>generate(() -> new ExecutedProbe(wave, Probe.Act.MEET_THE_OTHERS))
             .limit(threads)
             .toList();
     watchdog.expect(() -> "room for " + threads + " tasks that meet");
+    // A worker that found the pool full would run its child, and so never get to the meeting.
+    if (subject.recipe.extras().steals() && pool.getQueueCapacity() >= ROOMY && dice.oneIn(2)) {
+      tasks = List.of(tasks.getFirst().withChildren(tasks.subList(1, threads)));
+    }
     tasks.forEach(Probe::submit);
     for (Probe task : tasks) {
       task.audit(false);

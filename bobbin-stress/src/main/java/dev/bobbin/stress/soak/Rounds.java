@@ -50,8 +50,9 @@ final class Rounds implements Watchdog.Scenario {
     out.printf("Seed %d%n", firstSeed);
     Dice dice = new Dice(firstSeed);
     VETERAN_KINDS.forEach(
-        kind -> veterans.add(make(kind, false, "veteran" + veterans.size(), dice)));
-    veterans.add(make(Kind.OWN_QUEUE, true, "veteran" + veterans.size(), dice));
+        kind -> veterans.add(make(kind, false, false, "veteran" + veterans.size(), dice)));
+    veterans.add(make(Kind.OWN_QUEUE, true, false, "veteran" + veterans.size(), dice));
+    veterans.add(make(Kind.OWN_QUEUE, dice.oneIn(2), true, "veteran" + veterans.size(), dice));
     // The JDK's pool, so that the audit does not depend on what it audits.
     ExecutorService cast =
         Executors.newFixedThreadPool(
@@ -80,7 +81,8 @@ final class Rounds implements Watchdog.Scenario {
     if (dice.oneIn(12)) {
       begin(dice.pick(veterans), cast, dice).sendWaves();
     } else {
-      Subject subject = make(dice.pick(KINDS), dice.oneIn(6), "round" + rounds, dice);
+      Subject subject =
+          make(dice.pick(KINDS), dice.oneIn(6), dice.oneIn(3), "round" + rounds, dice);
       Round round = begin(subject, cast, dice);
       // A pool ends only once, so most go straight to that race.
       if (dice.oneIn(4)) {
@@ -92,8 +94,8 @@ final class Rounds implements Watchdog.Scenario {
     rounds++;
   }
 
-  private Subject make(Kind kind, boolean withExtras, String name, Dice dice) {
-    Recipe recipe = Recipe.draw(kind, withExtras, dice);
+  private Subject make(Kind kind, boolean withExtras, boolean steals, String name, Dice dice) {
+    Recipe recipe = Recipe.draw(kind, withExtras, steals, dice);
     ThreadPool pool = recipe.make(name, watchdog, dice);
     return new Subject(recipe, pool, watchdog);
   }
