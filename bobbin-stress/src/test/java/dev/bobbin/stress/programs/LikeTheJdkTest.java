@@ -19,6 +19,7 @@ import net.jqwik.api.PropertyDefaults;
 import net.jqwik.api.Provide;
 import net.jqwik.api.ShrinkingMode;
 import net.jqwik.api.Tag;
+import net.jqwik.api.Tuple;
 import net.jqwik.api.lifecycle.AddLifecycleHook;
 import net.jqwik.api.lifecycle.PerProperty;
 import net.jqwik.api.lifecycle.PropertyExecutionResult;
@@ -51,6 +52,12 @@ class LikeTheJdkTest {
     comparison.check(program);
   }
 
+  @Property(tries = 100)
+  @AddLifecycleHook(Seeded.class)
+  void poolThatSteals(@ForAll("stealing") Program program) throws InterruptedException {
+    comparison.check(program);
+  }
+
   @Property(tries = 200)
   @AddLifecycleHook(Seeded.class)
   void schedulerFromAConstructor(@ForAll("onTheRealClock") Program program)
@@ -80,6 +87,14 @@ class LikeTheJdkTest {
   @Provide
   Arbitrary<Program> fromTheBuilder() {
     return programs(Pairs.fromTheBuilder(), poolSteps());
+  }
+
+  @Provide
+  Arbitrary<Program> stealing() {
+    return programs(
+        Pairs.thatSteal(),
+        Arbitraries.frequencyOf(
+            Tuple.of(4, poolSteps()), Tuple.of(1, PoolSteps.offersFromInside())));
   }
 
   @Provide

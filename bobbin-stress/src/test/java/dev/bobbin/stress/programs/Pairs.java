@@ -8,6 +8,7 @@ import static net.jqwik.api.Combinators.combine;
 import dev.bobbin.Growth;
 import dev.bobbin.Scheduler;
 import dev.bobbin.ThreadPool;
+import dev.bobbin.ThreadPoolBuilder;
 import dev.bobbin.stress.programs.Program.Pair;
 import java.time.Duration;
 import java.util.concurrent.ArrayBlockingQueue;
@@ -69,21 +70,33 @@ final class Pairs {
   }
 
   static Arbitrary<Pair> fromTheBuilder() {
-    return combine(SIZES, of(1, 2, 4, 0)).as(Pairs::fromTheBuilder);
+    return combine(SIZES, of(1, 2, 4, 0))
+        .as((sizes, capacity) -> fromTheBuilder(sizes, capacity, false));
   }
 
-  private static Pair fromTheBuilder(Sizes sizes, int capacity) {
+  static Arbitrary<Pair> thatSteal() {
+    return combine(SIZES, of(4, 6, 1, 0))
+        .as((sizes, capacity) -> fromTheBuilder(sizes, capacity, true));
+  }
+
+  private static Pair fromTheBuilder(Sizes sizes, int capacity, boolean steals) {
     return new Pair(
-        "QUEUE_FIRST pool with " + sizes + " and capacity " + capacity,
+        "QUEUE_FIRST pool with "
+            + sizes
+            + " and capacity "
+            + capacity
+            + (steals ? ", stealing" : ""),
         (threads, time) -> likeTheBuilders(sizes, capacity, threads),
-        (threads, time) ->
-            ThreadPool.builder("programs")
-                .growth(Growth.QUEUE_FIRST)
-                .threads(sizes.core(), sizes.max())
-                .keepAlive(Duration.ofNanos(sizes.keepAliveNanos()))
-                .queueCapacity(capacity)
-                .threadFactory(threads)
-                .build());
+        (threads, time) -> {
+          ThreadPoolBuilder builder =
+              ThreadPool.builder("programs")
+                  .growth(Growth.QUEUE_FIRST)
+                  .threads(sizes.core(), sizes.max())
+                  .keepAlive(Duration.ofNanos(sizes.keepAliveNanos()))
+                  .queueCapacity(capacity)
+                  .threadFactory(threads);
+          return (steals ? builder.workStealing() : builder).build();
+        });
   }
 
   private static ThreadPoolExecutor likeTheBuilders(

@@ -9,6 +9,7 @@ import dev.bobbin.stress.programs.Tasks.Kind;
 import dev.bobbin.stress.programs.Tasks.Task;
 import java.util.List;
 import java.util.Locale;
+import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionHandler;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -61,6 +62,35 @@ final class PoolSteps {
         KINDS.map(kind ->
             submit(
                 "submit(callable %s)", kind, (rig, task) -> rig.pool.submit(task.asCallable()))));
+  }
+
+  /** The children are taken back before one can start, as a pool that steals has its own order. */
+  static Arbitrary<Step> offersFromInside() {
+    return combine(STEPS_BACK, of(1, 2, 3, 9))
+        .as((back, children) ->
+            pick(
+                "%s offers " + children + " tasks to the queue and removes them",
+                back,
+                rig -> rig.tasks.running(),
+                (rig, parent) ->
+                    !rig.pool.isShutdown()
+                            && rig.tasks.running().size() == rig.pool.getMaximumPoolSize()
+                        ? parent.callInside(() -> offerAndRemove(rig.pool.getQueue(), children))
+                        : "left out"));
+  }
+
+  private static String offerAndRemove(BlockingQueue<Runnable> queue, int tasks) {
+    Runnable child = () -> {};
+    int accepted = 0;
+    for (int i = 0; i < tasks; i++) {
+      accepted += queue.offer(child) ? 1 : 0;
+    }
+    int size = queue.size();
+    int removed = 0;
+    while (queue.remove(child)) {
+      removed++;
+    }
+    return "%d accepted, a queue of %d, %d removed".formatted(accepted, size, removed);
   }
 
   static Arbitrary<Step> resizes() {

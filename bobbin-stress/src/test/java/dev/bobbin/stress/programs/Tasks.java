@@ -5,9 +5,11 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Future;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
@@ -74,6 +76,7 @@ final class Tasks {
     Future<?> future;
 
     private final String name;
+    private final Queue<Runnable> errands = new ConcurrentLinkedQueue<>();
     private volatile Thread runner;
     private volatile boolean released;
 
@@ -103,6 +106,13 @@ final class Tasks {
       };
     }
 
+    /** Makes a call on the thread of this task, which must be at its gate. */
+    <T> T callInside(Supplier<T> call) {
+      CompletableFuture<T> answer = CompletableFuture.supplyAsync(call, errands::add);
+      LockSupport.unpark(runner);
+      return answer.join();
+    }
+
     void release() {
       Thread waiting = runner;
       released = true;
@@ -115,6 +125,9 @@ final class Tasks {
       boolean interrupted = false;
       while (!released && !gatesAreOpen) {
         LockSupport.park(this);
+        for (Runnable errand; (errand = errands.poll()) != null; ) {
+          errand.run();
+        }
         if (Thread.interrupted()) {
           interrupted = true;
           record(name + " is interrupted");
