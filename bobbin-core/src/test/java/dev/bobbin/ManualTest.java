@@ -37,11 +37,12 @@ class ManualTest {
         ThreadPool pool;
         ThreadManager threadManager;
         Service call, cache;
-        ThreadLocal<String> REQUEST_ID;
+        ThreadLocal<String> REQUEST_ID, TENANT;
         ThreadLocal<Locale> LOCALE;
         List<Path> files;
         Object id, userId, order, partition;
         abstract Image render(Object id) throws IOException;
+        abstract Duration retryAfter(Throwable failure);
         abstract void show(Image image);
         abstract void save(Object order);
         abstract void upload(byte[] content);

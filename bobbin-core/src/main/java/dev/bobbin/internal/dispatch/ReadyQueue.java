@@ -296,10 +296,14 @@ public final class ReadyQueue {
     return appended;
   }
 
+  long takenFromGroups() {
+    GroupSource source = groups;
+    return source == null ? 0 : source.taken();
+  }
+
   /** Returns how many tasks workers have ever taken from here. */
   long taken() {
-    GroupSource source = groups;
-    long taken = takenFromHeaps + (source == null ? 0 : source.taken());
+    long taken = takenFromHeaps + takenFromGroups();
     for (Level level : all) {
       taken += level.queue.taken();
     }

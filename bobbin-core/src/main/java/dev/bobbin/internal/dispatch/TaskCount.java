@@ -106,8 +106,9 @@ final class TaskCount {
     return completed.sum() + handovers.sum();
   }
 
+  /** Returns how many tasks have passed through a lock that workers would share. */
   long handovers() {
-    return handovers.sum();
+    return handovers.sum() + readmitted.get() + ready.takenFromGroups();
   }
 
   /** Returns how many tasks workers have ever taken. */

@@ -14,7 +14,9 @@ final class ThroughputGauge {
   /** What a task costs when two workers fight over the head ({@code chains}). */
   private static final long TINY_TASK_NANOS = 150;
 
-  /** What it costs more when they pass keys to each other too ({@code keys-few}). */
+  /**
+   * What it costs more when they share the lock of a key, a retry or the groups ({@code keys-few}).
+   */
   private static final long HANDOVER_NANOS = 300;
 
   /** One move of the head's cache line, for which each other worker may keep a worker waiting. */

@@ -37,7 +37,7 @@ public final class Groups extends Gate<GroupedTask<?>> implements GroupSource {
   private volatile int withTurnsToGive;
   private volatile long heldBack;
 
-  private long taken;
+  private volatile long taken;
 
   public Groups(OwnQueueDispatcher dispatcher, int runningLimit, int queuedLimit) {
     super(dispatcher);
@@ -161,7 +161,7 @@ public final class Groups extends Gate<GroupedTask<?>> implements GroupSource {
     GroupedTask<?> task = queue.oldest();
     start(task);
     own(task);
-    taken++;
+    taken = taken + 1;
     return task;
   }
 
@@ -382,7 +382,7 @@ public final class Groups extends Gate<GroupedTask<?>> implements GroupSource {
   }
 
   @Override
-  public synchronized long taken() {
+  public long taken() {
     return taken;
   }
 
