@@ -1,6 +1,7 @@
 package dev.bobbin;
 
 import dev.bobbin.internal.PoolSettings;
+import dev.bobbin.internal.PoolTimers;
 import dev.bobbin.internal.lifecycle.AbandonedPools;
 import java.time.Duration;
 
@@ -32,8 +33,8 @@ public final class Pools {
   public static ThreadPool single(String name) {
     ThreadPoolBuilder builder = ThreadPool.builder(name).threads(1);
     ThreadPool pool =
-        new ThreadPool(builder.settings(PoolSettings.Sizing.ONE_THREAD, null), builder.handler());
-    AbandonedPools.shutDownOnceUnreachable(pool, pool.parts().dispatcher());
+        new ThreadPool(builder.settings(PoolSettings.Sizing.ONE_THREAD), builder.handler());
+    AbandonedPools.shutDownOnceUnreachable(pool, pool.parts().timers(), PoolTimers::shutdown);
     return pool;
   }
 

@@ -5,12 +5,8 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.bobbin.internal.PoolSettings;
-import dev.bobbin.internal.dispatch.Dispatcher;
 import dev.bobbin.internal.dispatch.NumberedTask;
-import dev.bobbin.internal.dispatch.OwnQueueDispatcher;
-import dev.bobbin.internal.dispatch.Quiescence;
 import dev.bobbin.internal.futures.Wrapper;
-import dev.bobbin.internal.support.Deadline;
 import dev.bobbin.internal.timers.PeriodicTimer;
 import dev.bobbin.internal.timers.RepeatPolicy;
 import dev.bobbin.internal.timers.Timer;
@@ -19,11 +15,9 @@ import dev.bobbin.internal.timers.TimerQueueView;
 import dev.bobbin.internal.timers.Timers;
 import dev.bobbin.internal.workers.Limits;
 import java.time.Duration;
-import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Future;
-import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.RejectedExecutionHandler;
 import java.util.concurrent.RunnableScheduledFuture;
 import java.util.concurrent.ScheduledExecutorService;
@@ -88,8 +82,7 @@ public class Scheduler extends ThreadPool implements ScheduledExecutorService {
   @SuppressWarnings("this-escape") // No hook is called before the first task or the shutdown.
   protected Scheduler(SchedulerBuilder builder) {
     this(
-        requireNonNull(builder, "builder is null")
-            .settings(PoolSettings.Sizing.ANY, builder.timerOptions().timeSource()),
+        requireNonNull(builder, "builder is null").settings(PoolSettings.Sizing.ANY),
         builder.handler(),
         builder.timerOptions());
     builder.finish(this);
@@ -98,15 +91,11 @@ public class Scheduler extends ThreadPool implements ScheduledExecutorService {
   @SuppressWarnings("this-escape") // It calls nothing that users can override.
   private Scheduler(PoolSettings settings, RejectedExecutionHandler handler, TimerOptions options) {
     super(settings, handler);
-    OwnQueueDispatcher dispatcher = parts().scope().dispatcher();
-    this.timers = new Timers(settings.name(), dispatcher, options, parts().scope());
+    this.timers = parts().timers().open(options);
     this.queue = new TimerQueueView(timers);
     this.heldToCoreSize = settings.sizing() == PoolSettings.Sizing.CORE_SIZE;
     parts().overflows().evictOnly(timers::hadNoDelay);
     parts().admission().purgeWhenFull(timers::purgeDue);
-    if (options.timeSource() instanceof ManualTime time) {
-      time.drive(timers);
-    }
   }
 
   private static PoolSettings jdkSettings(int core, @Nullable ThreadFactory factory) {
@@ -235,20 +224,10 @@ public class Scheduler extends ThreadPool implements ScheduledExecutorService {
       timers.makeWayFor(timer);
       timers.noteNoDelay(timer);
       admit(visibleTask);
-    } else if (!addToWheel(timer, visibleTask)) {
-      parts().admission().reject(visibleTask, this);
+    } else {
+      parts().admission().admitForLater(visibleTask, () -> timers.schedule(timer), this);
     }
     return visibleTask;
-  }
-
-  private boolean addToWheel(Timer<?> timer, Runnable visibleTask) {
-    Dispatcher dispatcher = parts().dispatcher();
-    try {
-      return dispatcher.noteAccepted(visibleTask, timers.schedule(timer));
-    } catch (RejectedExecutionException refusal) {
-      dispatcher.noteRefused(visibleTask);
-      throw refusal;
-    }
   }
 
   private long deadline(long delayNanos) {
@@ -266,13 +245,6 @@ public class Scheduler extends ThreadPool implements ScheduledExecutorService {
     Limits.checkThreads(min, max);
     super.resize(min, heldToCoreSize ? Math.max(1, min) : max);
     statedMaximum = max;
-    timers.limitsChanged();
-  }
-
-  @Override
-  public void allowCoreThreadTimeOut(boolean allowed) {
-    super.allowCoreThreadTimeOut(allowed);
-    timers.limitsChanged();
   }
 
   @Override
@@ -325,46 +297,8 @@ public class Scheduler extends ThreadPool implements ScheduledExecutorService {
     return removeOnCancel;
   }
 
-  // The queue, and ending
-
   @Override
   BlockingQueue<Runnable> waitingTasks() {
     return queue;
-  }
-
-  @Override
-  boolean awaitIdle(Quiescence tasks, long nanos) throws InterruptedException {
-    Deadline deadline = Deadline.after(nanos);
-    do {
-      if (!tasks.awaitIdle(deadline.nanosLeft())) {
-        return false;
-      }
-      if (timers.isIdle()) {
-        return true;
-      }
-    } while (deadline.nanosLeft() > 0);
-    return false;
-  }
-
-  @Override
-  public void purge() {
-    timers.purge();
-    super.purge();
-  }
-
-  @Override
-  List<Runnable> cancelPendingTimers() {
-    return timers.shutdown.cancelPending();
-  }
-
-  @Override
-  public void shutdown() {
-    timers.shutdown.shutdown();
-  }
-
-  /** Hands back, untouched, the tasks that are due and then the pending timers. */
-  @Override
-  public List<Runnable> shutdownNow() {
-    return timers.shutdown.shutdownNow();
   }
 }

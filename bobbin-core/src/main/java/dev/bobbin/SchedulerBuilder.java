@@ -1,7 +1,5 @@
 package dev.bobbin;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.bobbin.internal.PoolSettings;
 import dev.bobbin.internal.timers.RepeatPolicy;
 import dev.bobbin.internal.timers.TimerOptions;
@@ -23,7 +21,6 @@ public final class SchedulerBuilder extends ThreadPoolBuilder {
   private int maxPending = TimerOptions.DEFAULTS.maxPending();
   private RepeatPolicy fixedRate = TimerOptions.DEFAULTS.fixedRate();
   private boolean continueAfterFailure;
-  private @Nullable LongSupplier timeSource;
 
   SchedulerBuilder(String name) {
     super(name);
@@ -40,12 +37,7 @@ public final class SchedulerBuilder extends ThreadPoolBuilder {
 
   /** Sets what a late fixed-rate task does. The default is {@link MissedRuns#CATCH_UP}. */
   public SchedulerBuilder missedRuns(MissedRuns policy) {
-    fixedRate =
-        switch (requireNonNull(policy, "missedRuns is null")) {
-          case CATCH_UP -> RepeatPolicy.RATE_CATCHING_UP;
-          case RUN_ONCE -> RepeatPolicy.RATE_RUNNING_ONCE;
-          case SKIP -> RepeatPolicy.RATE_SKIPPING;
-        };
+    fixedRate = Schedule.policyOf(policy);
     return this;
   }
 
@@ -55,13 +47,9 @@ public final class SchedulerBuilder extends ThreadPoolBuilder {
     return this;
   }
 
-  /**
-   * Replaces {@link System#nanoTime}. A {@link ManualTime} tells the scheduler when it moves. Any
-   * other source must never fall, and should keep pace with real time, by which the scheduler
-   * sleeps.
-   */
+  @Override
   public SchedulerBuilder timeSource(LongSupplier nanoTime) {
-    timeSource = requireNonNull(nanoTime, "timeSource is null");
+    super.timeSource(nanoTime);
     return this;
   }
 
@@ -71,7 +59,7 @@ public final class SchedulerBuilder extends ThreadPoolBuilder {
   }
 
   TimerOptions timerOptions() {
-    return new TimerOptions(maxPending, fixedRate, continueAfterFailure, timeSource);
+    return new TimerOptions(maxPending, fixedRate, continueAfterFailure);
   }
 
   @Override

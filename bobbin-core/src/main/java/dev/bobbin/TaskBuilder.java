@@ -1,6 +1,8 @@
 package dev.bobbin;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.Objects.requireNonNullElseGet;
 
 import dev.bobbin.internal.Pool;
 import dev.bobbin.internal.dispatch.PoolTask;
@@ -8,10 +10,19 @@ import dev.bobbin.internal.dispatch.ReadyQueue;
 import dev.bobbin.internal.futures.FutureScope;
 import dev.bobbin.internal.futures.TaskFuture;
 import dev.bobbin.internal.retry.TaskOptions;
+import dev.bobbin.internal.retry.TaskWithAttempts;
 import dev.bobbin.internal.support.Durations;
 import dev.bobbin.internal.support.Reporter;
+import dev.bobbin.internal.timers.DelayedTask;
+import dev.bobbin.internal.timers.RepeatingTask;
+import dev.bobbin.internal.timers.Start;
+import dev.bobbin.internal.timers.Timers;
+import dev.bobbin.internal.timers.Timing;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ScheduledFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +43,7 @@ public final class TaskBuilder<T extends @Nullable Object> {
   private TaskOptions options = TaskOptions.NONE;
   private @Nullable Object key;
   private @Nullable Object group;
+  private Timing timing = Timing.NONE;
 
   TaskBuilder(ThreadPool pool, Object body, boolean bodyIsCallable) {
     this.pool = pool;
@@ -131,20 +143,94 @@ public final class TaskBuilder<T extends @Nullable Object> {
   }
 
   /**
+   * Has the task wait this long first. Only then does it take its place in its key and its group,
+   * and do its timeouts start. Until then it is a timer: it counts against the cap on those, and is
+   * treated as one by {@code shutdown} and {@code stop}. A delay that is not positive counts as
+   * none.
+   */
+  public TaskBuilder<T> delay(Duration time) {
+    long nanos = TimeUnit.NANOSECONDS.convert(requireNonNull(time, "delay is null"));
+    return using("delay", timing.withStart(new Start(nanos, null)));
+  }
+
+  /**
+   * Like {@link #delay}, until the wall clock shows this time, even if that clock is set meanwhile.
+   */
+  public TaskBuilder<T> at(Instant time) {
+    return using("at", timing.withStart(new Start(0, requireNonNull(time, "at is null"))));
+  }
+
+  /**
+   * For {@link #repeat}: sets what follows runs that were missed. The default is the scheduler's
+   * setting, but {@link MissedRuns#RUN_ONCE} for a calendar schedule.
+   */
+  public TaskBuilder<T> missedRuns(MissedRuns policy) {
+    return using("missedRuns", timing.withMissedRuns(Schedule.policyOf(policy)));
+  }
+
+  /** For {@link #repeat}: goes on after a run that fails. Each failure is still reported. */
+  public TaskBuilder<T> continueAfterFailure() {
+    return continueAfterFailure(true);
+  }
+
+  /** Like {@link #continueAfterFailure()}, or its opposite, in place of the scheduler's setting. */
+  public TaskBuilder<T> continueAfterFailure(boolean goesOn) {
+    return using("continueAfterFailure", timing.withContinueAfterFailure(goesOn));
+  }
+
+  /**
+   * Runs the task again and again, in place of {@link #submit}. The options apply to each run, and
+   * runs never overlap. {@link #delay} or {@link #at} sets the first run. Otherwise that is one
+   * period away, or at the calendar's next time.
+   *
+   * <p>The failure of a run is reported at once, as from {@link #execute}.
+   *
+   * @return a future that fails with the run or the schedule that fails, and succeeds when the
+   *     schedule has no next time. Cancel it to stop the runs
+   * @throws RejectedExecutionException if the pool is shut down, or at its cap on timers
+   */
+  public ScheduledFuture<?> repeat(Schedule schedule) {
+    requireNonNull(schedule, "schedule is null");
+    Pool parts = pool.parts();
+    parts.dispatcher().requireOwnQueue("repeat");
+    checkKey();
+    Timers timers = parts.timers().get();
+    RepeatingTask task =
+        new RepeatingTask(
+            timers,
+            TaskFuture.asCallable(body, result()),
+            parts.optionTasks().makerFor(options, requireNonNullElseGet(key, Object::new), group),
+            schedule.cadence(timing.missedRuns(), timers.options.fixedRate()),
+            requireNonNullElse(
+                timing.continueAfterFailure(), timers.options.continueAfterFailure()));
+    if (task.prepare(timing.start())) {
+      parts.admission().admitForLater(task, task::schedule, pool);
+    }
+    return task;
+  }
+
+  /**
    * Gives the task to the pool. Each call submits it anew.
    *
    * @throws RejectedExecutionException if the pool refuses it
    */
   public Task<T> submit() {
-    Object result = bodyIsCallable ? TaskFuture.RESULT_OF_CALL : null;
+    Object result = result();
     Pool parts = pool.parts();
     if (!hasOptions) {
       Task<T> task = parts.newTask(body, result);
       pool.execute(task);
       return task;
     }
-    if (options.haltsKey() && key == null) {
-      throw new IllegalArgumentException("haltKeyOnFailure: the task has no key");
+    checkKey();
+    if (timing.missedRuns() != null || timing.continueAfterFailure() != null) {
+      throw new IllegalArgumentException(
+          (timing.missedRuns() == null ? "continueAfterFailure" : "missedRuns")
+              + ": the task does not repeat");
+    }
+    Start start = timing.start();
+    if (start != null && !parts.timers().get().hasCome(start)) {
+      return submitForLater(start);
     }
     PoolTask<T> task = parts.optionTasks().newTask(body, result, options, key, group);
     try {
@@ -157,6 +243,29 @@ public final class TaskBuilder<T extends @Nullable Object> {
       throw refused;
     }
     return task;
+  }
+
+  private Task<T> submitForLater(Start start) {
+    Pool parts = pool.parts();
+    TaskWithAttempts<T> task =
+        parts
+            .optionTasks()
+            .<T>makerFor(options, key, group)
+            .apply(TaskFuture.asCallable(body, result()));
+    parts
+        .admission()
+        .admitForLater(task, new DelayedTask(parts.timers().get(), task, start)::schedule, pool);
+    return task;
+  }
+
+  private @Nullable Object result() {
+    return bodyIsCallable ? TaskFuture.RESULT_OF_CALL : null;
+  }
+
+  private void checkKey() {
+    if (options.haltsKey() && key == null) {
+      throw new IllegalArgumentException("haltKeyOnFailure: the task has no key");
+    }
   }
 
   /**
@@ -175,6 +284,11 @@ public final class TaskBuilder<T extends @Nullable Object> {
         }
       });
     }
+  }
+
+  private TaskBuilder<T> using(String feature, Timing changed) {
+    timing = changed;
+    return using(feature, options);
   }
 
   private TaskBuilder<T> using(String feature, TaskOptions changed) {

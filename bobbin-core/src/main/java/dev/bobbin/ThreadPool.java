@@ -14,11 +14,12 @@ import dev.bobbin.internal.bulk.InvokeAll;
 import dev.bobbin.internal.bulk.InvokeAny;
 import dev.bobbin.internal.dispatch.Dispatcher;
 import dev.bobbin.internal.dispatch.PoolScope;
-import dev.bobbin.internal.dispatch.Quiescence;
 import dev.bobbin.internal.futures.TaskFuture;
 import dev.bobbin.internal.observe.Diagnosis;
+import dev.bobbin.internal.retry.TaskWithAttempts;
 import dev.bobbin.internal.support.Deadline;
 import dev.bobbin.internal.support.Durations;
+import dev.bobbin.internal.timers.Timers;
 import dev.bobbin.internal.workers.Hooks;
 import dev.bobbin.internal.workers.Limits;
 import dev.bobbin.internal.workers.RunState;
@@ -155,6 +156,9 @@ public class ThreadPool extends ThreadPoolExecutor {
     scope = parts.scope();
     submissions = new Submissions(parts, isSubclassed() ? getClass() : null);
     useHandler(handler);
+    if (settings.timeSource() instanceof ManualTime time) {
+      time.drive(parts);
+    }
   }
 
   private static PoolSettings jdkSettings(
@@ -338,12 +342,14 @@ public class ThreadPool extends ThreadPoolExecutor {
   public void resize(int min, int max) {
     parts.checkMayResize(min, max);
     dispatcher.changeLimits(limits -> limits.withThreads(min, max));
+    parts.timers().ifPresent(Timers::wakeThread);
   }
 
   @Override
   public void setCorePoolSize(int size) {
     parts.checkMayResize(size, 1);
     dispatcher.changeLimits(limits -> limits.withThreads(size, limits.max()));
+    parts.timers().ifPresent(Timers::wakeThread);
   }
 
   @Override
@@ -375,6 +381,7 @@ public class ThreadPool extends ThreadPoolExecutor {
   @Override
   public void allowCoreThreadTimeOut(boolean allowed) {
     workers.changeLimits(limits -> limits.withKeepAlive(limits.keepAliveNanos(), allowed));
+    parts.timers().ifPresent(Timers::wakeThread);
   }
 
   @Override
@@ -477,6 +484,7 @@ public class ThreadPool extends ThreadPoolExecutor {
   public boolean remove(Runnable task) {
     boolean removed =
         waitingTasks().remove(task)
+            || (task instanceof TaskWithAttempts && parts.timers().remove(task))
             || (Agents.WRAP_EVERY_TASK && task != null && waitingTasks().remove(Agents.wrap(task)));
     if (removed) {
       dispatcher.noteRemoval(task);
@@ -487,6 +495,7 @@ public class ThreadPool extends ThreadPoolExecutor {
 
   @Override
   public void purge() {
+    parts.timers().ifPresent(Timers::purge);
     dispatcher.purge();
     workers.tryTerminate();
   }
@@ -613,11 +622,7 @@ public class ThreadPool extends ThreadPoolExecutor {
   public boolean awaitIdle(Duration timeout) throws InterruptedException {
     long nanos = NANOSECONDS.convert(requireNonNull(timeout, "timeout is null"));
     checkNotOwnTask("is never idle while its own task waits for that.");
-    return awaitIdle(dispatcher.requireOwnQueue("awaitIdle").quiescence(), nanos);
-  }
-
-  boolean awaitIdle(Quiescence tasks, long nanos) throws InterruptedException {
-    return tasks.awaitIdle(nanos);
+    return parts.timers().awaitIdle(nanos);
   }
 
   // Ending
@@ -654,13 +659,7 @@ public class ThreadPool extends ThreadPoolExecutor {
 
   final StopReport stop(Deadline deadline, boolean finishQueue) {
     return new StopReport(
-        name(), parts.stopper().stop(this, this::cancelPendingTimers, deadline, finishQueue));
-  }
-
-  /** Refuses new tasks, and returns the timers that it cancels. */
-  List<Runnable> cancelPendingTimers() {
-    dispatcher.refuseNewTasks();
-    return List.of();
+        name(), parts.stopper().stop(this, parts.timers()::cancelPending, deadline, finishQueue));
   }
 
   private void checkNotOwnTask(String complaint) {
@@ -671,13 +670,13 @@ public class ThreadPool extends ThreadPoolExecutor {
 
   @Override
   public void shutdown() {
-    dispatcher.shutdown();
+    parts.timers().shutdown();
   }
 
   /** Hands the unstarted tasks back as they are, so that the caller may run them elsewhere. */
   @Override
   public List<Runnable> shutdownNow() {
-    return dispatcher.shutdownNow();
+    return parts.timers().shutdownNow();
   }
 
   /**

@@ -48,6 +48,7 @@ public sealed class ThreadPoolBuilder permits SchedulerBuilder {
   private final List<Consumer<? super Throwable>> onFailure = new ArrayList<>();
   private boolean helps;
   private boolean steals;
+  private @Nullable LongSupplier timeSource;
   private long maxQueueWaitNanos;
   private int rate;
   private long ratePerNanos;
@@ -221,6 +222,17 @@ public sealed class ThreadPoolBuilder permits SchedulerBuilder {
     return this;
   }
 
+  /**
+   * Replaces {@link System#nanoTime} for timers, timeouts, back-offs and the rate limit. A {@link
+   * ManualTime} tells the pool when it moves. Any other source must never fall, and should keep
+   * pace with real time, by which the pool sleeps. A source that is also an {@link
+   * java.time.InstantSource} replaces the wall clock too.
+   */
+  public ThreadPoolBuilder timeSource(LongSupplier nanoTime) {
+    timeSource = requireNonNull(nanoTime, "timeSource is null");
+    return this;
+  }
+
   /** Sets the monitor, in place of an earlier one. {@link PoolMonitor#andThen} combines them. */
   public ThreadPoolBuilder monitor(PoolMonitor watching) {
     monitor = requireNonNull(watching, "monitor is null");
@@ -238,10 +250,10 @@ public sealed class ThreadPoolBuilder permits SchedulerBuilder {
 
   /** Returns the settings for a pool that is not a scheduler. */
   PoolSettings poolSettings() {
-    return settings(PoolSettings.Sizing.ANY, null);
+    return settings(PoolSettings.Sizing.ANY);
   }
 
-  final PoolSettings settings(PoolSettings.Sizing sizing, @Nullable LongSupplier timeSource) {
+  final PoolSettings settings(PoolSettings.Sizing sizing) {
     // The internal scheduler for timeouts and back-offs must not carry the agents' context.
     boolean isForAlarms = threadFactory instanceof PoolThreadFactory own && own.makesDaemons();
     TaskEnvironment environment =

@@ -24,8 +24,10 @@ import dev.bobbin.internal.retry.TaskWithAttempts;
 import dev.bobbin.internal.threads.PoolThreadFactory;
 import dev.bobbin.internal.workers.Limits;
 import java.time.Duration;
+import java.util.concurrent.Callable;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ThreadFactory;
+import java.util.function.Function;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -78,6 +80,14 @@ public final class OptionTasks {
         ? new KeyedTask<>(made.keys, body, result, options.priority(), key, options.haltsKey())
         : new GroupedTask<>(
             made.keys, body, result, options.priority(), key, options.haltsKey(), group);
+  }
+
+  /** Returns what makes the runs of a task that is for later. The group is chosen now. */
+  public <T extends @Nullable Object> Function<Callable<T>, TaskWithAttempts<T>> makerFor(
+      TaskOptions options, @Nullable Object key, @Nullable Object namedGroup) {
+    Gates made = gates("submit");
+    Object group = groupOf(namedGroup);
+    return body -> TaskWithAttempts.of(made.keys, made.backOffs, body, options, key, group);
   }
 
   /** Returns what wraps the tasks of an executor for one key or one group. */

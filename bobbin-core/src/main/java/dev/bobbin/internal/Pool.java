@@ -35,6 +35,7 @@ public final class Pool {
   private final Overflows overflows;
   private final Admission admission;
   private final OptionTasks optionTasks;
+  private final PoolTimers timers;
   private final Stopper stopper;
   private final PoolObserver observer;
   private final boolean wrapsTasks;
@@ -55,6 +56,7 @@ public final class Pool {
     this.overflows = new Overflows(dispatcher, runner);
     this.admission = new Admission(dispatcher, overflows);
     this.optionTasks = new OptionTasks(settings, dispatcher, scope);
+    this.timers = new PoolTimers(settings, dispatcher, scope);
     this.stopper = new Stopper(dispatcher, scope);
     this.observer = new PoolObserver(settings.name(), dispatcher, nestedRuns, optionTasks.alarms());
     this.wrapsTasks = scope.wrapsTasks || settings.overload().groupBy() != null;
@@ -110,6 +112,10 @@ public final class Pool {
 
   public OptionTasks optionTasks() {
     return optionTasks;
+  }
+
+  public PoolTimers timers() {
+    return timers;
   }
 
   public Stopper stopper() {

@@ -73,6 +73,20 @@ public final class Admission {
     }
   }
 
+  /** Accepts a task for later, by a step that returns false if the pool is shut down. */
+  public void admitForLater(Runnable task, BooleanSupplier schedule, ThreadPoolExecutor pool) {
+    boolean accepted;
+    try {
+      accepted = schedule.getAsBoolean();
+    } catch (RejectedExecutionException refusal) {
+      dispatcher.noteRefused(task);
+      throw refusal;
+    }
+    if (!dispatcher.noteAccepted(task, accepted)) {
+      reject(task, pool);
+    }
+  }
+
   public void reject(Runnable task, ThreadPoolExecutor pool) {
     Handler current = handler;
     if (current.policy == null && overflows.standInForJdkPolicy(current.given, task)) {

@@ -4,6 +4,7 @@ import dev.bobbin.internal.dispatch.Dispatcher;
 import dev.bobbin.internal.dispatch.NestedRunner;
 import dev.bobbin.internal.dispatch.NumberedTask;
 import dev.bobbin.internal.dispatch.OwnQueueDispatcher;
+import dev.bobbin.internal.dispatch.PoolTask;
 import dev.bobbin.internal.dispatch.UserQueueDispatcher;
 import dev.bobbin.internal.futures.Futures;
 import dev.bobbin.internal.support.StackGuard;
@@ -41,14 +42,18 @@ public final class Overflows {
     this.runner = runner;
     this.firstCapacity = workers.limits().capacity();
     if (dispatcher instanceof OwnQueueDispatcher own) {
-      evictingAny = new Eviction(own, task -> mayEvict.test(task))::offer;
+      evictingAny = new Eviction(own, this::isEvictable)::offer;
       evictingNoStage =
-          new Eviction(own, task -> mayEvict.test(task) && Futures.isDroppable(task))::offer;
+          new Eviction(own, task -> isEvictable(task) && Futures.isDroppable(task))::offer;
     } else {
       UserQueueEviction eviction = new UserQueueEviction((UserQueueDispatcher) dispatcher);
       evictingAny = task -> eviction.offer(task, /* sparesStages= */ false);
       evictingNoStage = task -> eviction.offer(task, /* sparesStages= */ true);
     }
+  }
+
+  private boolean isEvictable(Runnable task) {
+    return !(task instanceof PoolTask<?> own && own.wasTimer()) && mayEvict.test(task);
   }
 
   /** Keeps every policy from evicting other tasks than these. */

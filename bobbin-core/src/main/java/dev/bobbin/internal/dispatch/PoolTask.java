@@ -5,7 +5,6 @@ import dev.bobbin.internal.futures.Outcomes;
 import dev.bobbin.internal.futures.TaskFuture;
 import dev.bobbin.internal.queue.Chunk;
 import dev.bobbin.internal.queue.TaskQueue;
-import dev.bobbin.internal.support.Reporter;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
@@ -47,6 +46,11 @@ public class PoolTask<T extends @Nullable Object> extends TaskFuture<T>
   public void locate(Chunk chunk, int index, long position) {
     slot = index;
     location = chunk;
+  }
+
+  /** Whether it was accepted for a later time, and so is never evicted. */
+  public boolean wasTimer() {
+    return false;
   }
 
   /** Whether a timeout may end it at any moment. */
@@ -186,11 +190,6 @@ public class PoolTask<T extends @Nullable Object> extends TaskFuture<T>
 
   @Override
   public final String toString() {
-    String name = name();
-    return "Task"
-        + (name == null ? "@" + Integer.toHexString(hashCode()) : " " + Reporter.quote(name))
-        + "["
-        + status()
-        + "]";
+    return "Task" + label() + "[" + status() + "]";
   }
 }

@@ -42,6 +42,19 @@ public final class Quiescence {
     return count.heldAtMost() == 0 && endingsBegun.get() == done;
   }
 
+  /** Whether nothing can run, as far as the pool can tell, but so many tasks that are running. */
+  public boolean hasOnly(long running) {
+    long done = endingsDone.get();
+
+    long completed = count.completed();
+    long active = dispatcher.readyQueue().isPaused() ? count.taken() - completed : count.runnable();
+    boolean hasNoThread =
+        running > 0
+            && running == dispatcher.workers().size()
+            && dispatcher.workers().limits().threadsFor(active) <= running;
+    return (active <= running || hasNoThread) && endingsBegun.get() == done;
+  }
+
   boolean isAwaited() {
     return waiters.size() > 0;
   }

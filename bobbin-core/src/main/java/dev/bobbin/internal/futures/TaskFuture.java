@@ -87,7 +87,7 @@ public class TaskFuture<T extends @Nullable Object> extends Awaitable
   }
 
   /** Makes a future that has no body, and must never be run. */
-  TaskFuture(FutureScope scope) {
+  protected TaskFuture(FutureScope scope) {
     super(scope);
   }
 
@@ -162,6 +162,12 @@ public class TaskFuture<T extends @Nullable Object> extends Awaitable
   /** Returns the name that its user gave it, or null. */
   public @Nullable String name() {
     return null;
+  }
+
+  /** Returns what tells it from others in {@code toString}. */
+  protected final String label() {
+    String name = name();
+    return name == null ? "@" + Integer.toHexString(hashCode()) : " " + Reporter.quote(name);
   }
 
   /** Returns "a task", or the words for one that has a name. */
@@ -246,9 +252,19 @@ public class TaskFuture<T extends @Nullable Object> extends Awaitable
   }
 
   @Override
-  public final boolean cancel(boolean mayInterruptIfRunning) {
+  public boolean cancel(boolean mayInterruptIfRunning) {
     End ifRunning = mayInterruptIfRunning ? End.INTERRUPTING : End.CANCELLED;
     return impose(ifRunning, End.CANCELLED, isCounted() ? scope.counts.cancelled : null, null);
+  }
+
+  /**
+   * Ends a future that has no body, unless it has ended. It neither counts nor reports a failure.
+   */
+  protected final void complete(@Nullable Throwable failure) {
+    End end = failure == null ? End.SUCCEEDED : new End(State.FAILED, false, failure);
+    if (STATE.compareAndSet(this, (Object) null, (Object) end)) {
+      announce();
+    }
   }
 
   /**

@@ -1,8 +1,8 @@
 package dev.bobbin.internal.lifecycle;
 
-import dev.bobbin.internal.dispatch.Dispatcher;
 import java.lang.ref.Cleaner;
 import java.lang.ref.WeakReference;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Shuts down a pool that nobody can reach any more, so that it finishes its tasks and ends. */
@@ -11,18 +11,20 @@ public final class AbandonedPools {
 
   private AbandonedPools() {}
 
-  /** The dispatcher must not refer to the pool, or that would never be collected. */
-  public static void shutDownOnceUnreachable(Object pool, Dispatcher dispatcher) {
+  /**
+   * The parts must not refer to the pool, or that would never be collected. Its workers keep them.
+   */
+  public static <P> void shutDownOnceUnreachable(Object pool, P parts, Consumer<P> shutDown) {
     // Held weakly: a task that refers to the pool would otherwise keep it reachable from the
     // cleaner, even after it has terminated.
-    WeakReference<Dispatcher> weak = new WeakReference<>(dispatcher);
+    WeakReference<P> weak = new WeakReference<>(parts);
     cleaner()
         .register(
             pool,
             () -> {
-              Dispatcher alive = weak.get();
+              P alive = weak.get();
               if (alive != null) {
-                alive.shutdown();
+                shutDown.accept(alive);
               }
             });
   }

@@ -17,7 +17,7 @@ public class GroupedTask<T extends @Nullable Object> extends KeyedTask<T> {
   boolean foundGroupFull;
 
   /** Fixed before it enters the pool. */
-  boolean mayBeDropped = true;
+  protected boolean mayBeDropped = true;
 
   // Guarded by the monitor of the pool's Groups.
   @Nullable Group group;

@@ -10,6 +10,7 @@ import dev.bobbin.internal.dispatch.Dispatcher;
 import dev.bobbin.internal.futures.NestedRuns;
 import dev.bobbin.internal.retry.Alarms;
 import dev.bobbin.internal.support.Counts;
+import dev.bobbin.internal.support.Reporter;
 import dev.bobbin.internal.support.Throttle;
 import dev.bobbin.internal.workers.Worker;
 import dev.bobbin.internal.workers.WorkerSet;
@@ -21,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiFunction;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,6 +34,8 @@ public final class PoolObserver {
   private static final Comparator<WorkerInfo> BY_NAME =
       Comparator.<WorkerInfo>comparingInt(worker -> worker.name().length())
           .thenComparing(WorkerInfo::name);
+
+  private static final int MOST_NAMES = 5;
 
   private final String name;
   private final NestedRuns nestedRuns;
@@ -100,6 +104,15 @@ public final class PoolObserver {
     Iterator<String> names = namer().namesOf(tasks).iterator();
     busy.forEach(thread -> all.add(info.apply(thread, names.next())));
     return all.stream().sorted(BY_NAME).toList();
+  }
+
+  /** Names some of the tasks that workers are running. */
+  public String describeRunningTasks() {
+    List<Runnable> tasks =
+        dispatcher.workers().byThread().values().stream()
+            .flatMap(worker -> Stream.ofNullable(worker.currentTask()))
+            .toList();
+    return Reporter.quoteSome(namer().namesOf(tasks), MOST_NAMES);
   }
 
   private synchronized TaskNamer namer() {

@@ -3,6 +3,7 @@ package dev.bobbin.internal.retry;
 import static java.util.Objects.requireNonNull;
 
 import dev.bobbin.internal.dispatch.NumberedTask;
+import dev.bobbin.internal.dispatch.OwnQueueDispatcher;
 import dev.bobbin.internal.dispatch.Quiescence;
 import dev.bobbin.internal.dispatch.Turn;
 import dev.bobbin.internal.futures.FutureScope;
@@ -16,7 +17,8 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A task with a timeout, retries or a name. Only its owner uses the fields that are not volatile.
+ * A task with a timeout, retries, a name or a delay. Only its owner uses the fields that are not
+ * volatile.
  */
 public final class TaskWithAttempts<T extends @Nullable Object> extends GroupedTask<T> {
   private final TaskOptions options;
@@ -39,6 +41,7 @@ public final class TaskWithAttempts<T extends @Nullable Object> extends GroupedT
   private long nextDelay;
 
   private boolean needsAnotherAttempt;
+  private volatile boolean wasTimer;
 
   /** See {@link GroupedTask}. */
   public static <T extends @Nullable Object> TaskWithAttempts<T> of(
@@ -107,6 +110,38 @@ public final class TaskWithAttempts<T extends @Nullable Object> extends GroupedT
 
   private boolean needsStart(@Nullable Timeout earlier) {
     return (earlier == null || earlier.isCancelled()) && !isDone();
+  }
+
+  /**
+   * Lets in a task whose delay is over: full or not, and after shutdown too. It runs no callback.
+   */
+  @SuppressWarnings("FutureReturnValueIgnored") // The alarm is never cancelled.
+  public void enterWhenDue() {
+    wasTimer = true;
+    mayBeDropped = false;
+    try {
+      enter(OwnQueueDispatcher.NO_BOUND);
+    } catch (RuntimeException refusal) {
+      // Its key is halted or broken. The caller holds up every other timer, so another thread says
+      // so.
+      backOffs.alarms().set(0, () -> fail(refusal, scope().counts.failed));
+    }
+  }
+
+  @Override
+  public boolean wasTimer() {
+    return wasTimer;
+  }
+
+  /**
+   * Returns a number that changes whenever a timeout or a retry moves it on, or -1 if no timeout
+   * will end it.
+   */
+  public long timeoutStage() {
+    if (isDone() || (options.timeouts().overall() == 0 && runTimeout == null)) {
+      return -1;
+    }
+    return 2L * attempts + (runTimeout != null && runTimeout.ranOver() ? 1 : 0);
   }
 
   /** Starts a clock, or goes on with one that a refusal stopped. */

@@ -49,6 +49,12 @@ public class Timer<T extends @Nullable Object> extends TaskFuture<T>
     this.stripe = timers.stripeOfCaller();
   }
 
+  /** Makes one that has no body. */
+  Timer(Timers timers) {
+    super(timers);
+    this.stripe = timers.stripeOfCaller();
+  }
+
   /** Returns a timer whose future nobody holds, and which therefore reports its own failure. */
   public static Timer<@Nullable Void> unobserved(Timers timers, Runnable body, long deadline) {
     return new Timer<@Nullable Void>(timers, body, deadline) {
@@ -85,7 +91,7 @@ public class Timer<T extends @Nullable Object> extends TaskFuture<T>
   }
 
   /** Returns the task as users see it: this timer or its decoration, with no context wrapper. */
-  final Runnable visibleTask() {
+  Runnable visibleTask() {
     return Futures.asSubmitted(whenDue());
   }
 
@@ -106,6 +112,9 @@ public class Timer<T extends @Nullable Object> extends TaskFuture<T>
     DEADLINE.setOpaque(this, time);
   }
 
+  /** Called when it has been taken out of its wheel before its time. */
+  void removed() {}
+
   @Override
   protected void endedFromOutside() {
     timers().forget(this);
@@ -113,7 +122,7 @@ public class Timer<T extends @Nullable Object> extends TaskFuture<T>
 
   /** A timer counts in the statistics only once it is due, and so has left its wheel. */
   @Override
-  protected final boolean isCounted() {
+  protected boolean isCounted() {
     return page == null;
   }
 
@@ -137,6 +146,6 @@ public class Timer<T extends @Nullable Object> extends TaskFuture<T>
   @Override
   public final String toString() {
     String state = isCancelled() ? "cancelled" : isDone() ? "done" : "pending";
-    return "Timer@" + Integer.toHexString(hashCode()) + "[" + state + "]";
+    return "Timer" + label() + "[" + state + "]";
   }
 }

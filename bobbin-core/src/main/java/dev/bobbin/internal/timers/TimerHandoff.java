@@ -50,7 +50,11 @@ final class TimerHandoff {
     int next = 0;
     try {
       for (; next < tasks.length; next++) {
-        dispatcher.enqueueAccepted(tasks[next]);
+        if (tasks[next] instanceof TaskTimer timer) {
+          timer.comeDue();
+        } else {
+          dispatcher.enqueueAccepted(tasks[next]);
+        }
         if ((next + 1) % TIMERS_PER_WAKE == 0) {
           dispatcher.wakeForAccepted();
         }

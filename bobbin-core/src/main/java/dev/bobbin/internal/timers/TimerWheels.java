@@ -84,6 +84,23 @@ final class TimerWheels {
     });
   }
 
+  /** Adds a timer that came out too soon. Call {@link #resetAlarm} afterwards. */
+  void putBack(Timer<?> timer) {
+    withAllLocked(() -> insert(stripes[timer.stripe], timer));
+  }
+
+  /** Gives a timer a new deadline, if it is here. Call {@link #resetAlarm} afterwards. */
+  void move(Timer<?> timer, long deadline) {
+    withAllLocked(() -> {
+      Stripe stripe = stripes[timer.stripe];
+      if (!stripe.wheel.remove(timer)) {
+        return Added.LATER;
+      }
+      timer.setDeadline(deadline);
+      return insert(stripe, timer);
+    });
+  }
+
   /** Sends every later add to {@link #addAndGrantCredit}. Returns whether no timer is here. */
   boolean withdrawCredit() {
     return withAllLocked(() -> {

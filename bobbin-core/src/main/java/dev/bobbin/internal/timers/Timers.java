@@ -8,6 +8,7 @@ import dev.bobbin.internal.support.Deadline;
 import dev.bobbin.internal.support.StackGuard;
 import dev.bobbin.internal.timers.TimerWheels.Added;
 import dev.bobbin.internal.workers.WorkerSet;
+import java.time.InstantSource;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
@@ -22,7 +23,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A scheduler's timers, from acceptance until the pool has them.
+ * A pool's timers, from acceptance until the pool has them.
  *
  * <p>Scheduling with credit (see {@link TimerWheels}) and cancelling take one stripe's lock and
  * nothing else. Everything rare happens under {@link #control}: checking the cap, starting the
@@ -38,6 +39,7 @@ public final class Timers extends FutureScope {
 
   final OwnQueueDispatcher dispatcher;
   final TimerWheels wheels;
+  final WallClock wallClock;
   final LongSupplier clock = this::now;
 
   private final ReentrantLock control = new ReentrantLock();
@@ -58,13 +60,19 @@ public final class Timers extends FutureScope {
   private volatile boolean manualTime;
 
   public Timers(
-      String name, OwnQueueDispatcher dispatcher, TimerOptions options, FutureScope pool) {
+      String name,
+      OwnQueueDispatcher dispatcher,
+      TimerOptions options,
+      @Nullable LongSupplier timeSource,
+      FutureScope pool) {
     super(pool);
     this.dispatcher = dispatcher;
     this.workers = dispatcher.workers();
     this.options = options;
-    this.timeSource = options.timeSource();
+    this.timeSource = timeSource;
     this.origin = readClock();
+    this.wallClock =
+        new WallClock(this, timeSource instanceof InstantSource own ? own : InstantSource.system());
     int forCores = Integer.highestOneBit(2 * Runtime.getRuntime().availableProcessors());
     // A user's clock may stand still, and ties between threads keep their order only in one wheel.
     this.wheels = new TimerWheels(timeSource == null ? Math.min(forCores, MOST_STRIPES) : 1);
@@ -75,7 +83,7 @@ public final class Timers extends FutureScope {
 
   // Time
 
-  /** Returns the nanoseconds since the scheduler was made. */
+  /** Returns the nanoseconds since the timers were made. */
   public long now() {
     return Math.max(0, readClock() - origin);
   }
@@ -85,9 +93,23 @@ public final class Timers extends FutureScope {
     manualTime = true;
   }
 
-  long nanosToSleepUntil(long time) {
+  public long nanosToSleepUntil(long time) {
     long nanos = time - now();
-    return manualTime && nanos > 0 ? Deadline.FOREVER : nanos;
+    if (manualTime && nanos > 0) {
+      return Deadline.FOREVER;
+    }
+    return wallClock.hasTimers() ? Math.min(nanos, WallClock.CHECK_NANOS) : nanos;
+  }
+
+  /** Returns a time from now before which no timer is due. */
+  public long nanosUntilDue() {
+    long alarm = wheels.alarm();
+    return alarm == Wheel.NEVER ? Deadline.FOREVER : alarm - now();
+  }
+
+  /** Whether a start is not in the future. */
+  public boolean hasCome(Start start) {
+    return start.at() == null ? start.delayNanos() <= 0 : !start.at().isAfter(wallClock.now());
   }
 
   private long readClock() {
@@ -221,13 +243,19 @@ public final class Timers extends FutureScope {
     }
   }
 
-  /** Call this when the limits change: the timer thread may be keeping a worker from retiring. */
-  public void limitsChanged() {
+  /**
+   * Has the timer thread look again. After a change of limits, it may be keeping a needless worker.
+   */
+  public void wakeThread() {
     thread.wake();
   }
 
   boolean remove(Timer<?> timer) {
-    return wheels.remove(timer, stripeEmptied);
+    boolean wasHere = wheels.remove(timer, stripeEmptied);
+    if (wasHere) {
+      timer.removed();
+    }
+    return wasHere;
   }
 
   /**
@@ -248,8 +276,12 @@ public final class Timers extends FutureScope {
   // Firing
 
   /** Hands the timers that are due to the pool. Returns the next deadline. */
-  long fireDue() {
-    long next = controlled(() -> handoff.run(now()));
+  public long fireDue() {
+    long next =
+        controlled(() -> {
+          wallClock.followJump();
+          return handoff.run(now());
+        });
     // Outside the lock, as it may call the user's thread factory.
     dispatcher.startThreadsForAccepted();
     return next;

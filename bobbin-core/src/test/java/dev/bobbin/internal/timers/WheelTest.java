@@ -114,6 +114,7 @@ class WheelTest {
         "wheel",
         dispatcher,
         TimerOptions.DEFAULTS,
+        null,
         new FutureScope(
             reporter,
             new Counts(() -> 0),

@@ -153,10 +153,9 @@ public final class TimerRaces {
   }
 
   private static Timers timers(LongSupplier clock) {
-    TimerOptions options =
-        new TimerOptions(Integer.MAX_VALUE, RepeatPolicy.FIXED_DELAY, false, clock);
+    TimerOptions options = new TimerOptions(Integer.MAX_VALUE, RepeatPolicy.FIXED_DELAY, false);
     FutureScope scope = Scopes.plain(InertThreads.REPORTER);
-    return new Timers("ordering", new InertThreads().dispatcher(1, 0), options, scope);
+    return new Timers("ordering", new InertThreads().dispatcher(1, 0), options, clock, scope);
   }
 
   private static Timer<?> distantTimer(Timers timers) {

@@ -92,7 +92,7 @@ public abstract class TimerWheelsModel extends Model {
     Reporter reporter = new Reporter("model");
     Limits limits = new Limits(1, 1, 0, 0, 0, false, true);
     OwnQueueDispatcher dispatcher = new OwnQueueDispatcher(limits, Thread::new, null, reporter);
-    return new Timers("model", dispatcher, TimerOptions.DEFAULTS, Scopes.plain(reporter));
+    return new Timers("model", dispatcher, TimerOptions.DEFAULTS, null, Scopes.plain(reporter));
   }
 
   private static void add(TimerWheels wheels, Timer<?> timer, int cap) {
