@@ -1,15 +1,21 @@
 package dev.bobbin.benchmarks;
 
+import dev.bobbin.benchmarks.Scenario.Figure;
 import dev.bobbin.cluster.LocalServer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.EnumSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import org.openjdk.jmh.runner.RunnerException;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -26,6 +32,7 @@ import picocli.CommandLine.Spec;
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 public final class Bench implements Callable<Integer> {
   private static final int TURNS_PER_TRIAL = 20;
+  private static final int SCENARIO_MILLIS = 4_000;
 
   @Spec CommandSpec spec;
 
@@ -41,7 +48,9 @@ public final class Bench implements Callable<Integer> {
   @Option(names = "--pools", split = ",", description = "Some of: ${COMPLETION-CANDIDATES}.")
   Set<Contender> pools = EnumSet.allOf(Contender.class);
 
-  @Option(names = "--scale", description = "Multiplies the size of a batch. Default: 1.")
+  @Option(
+      names = "--scale",
+      description = "Multiplies the size of a batch, or the length of a run. Default: 1.")
   double scale = 1;
 
   @Option(names = "--cores", description = "Sizes the pools as for this many. Default: all.")
@@ -66,15 +75,30 @@ public final class Bench implements Callable<Integer> {
 
   @Override
   public Integer call() throws Exception {
-    List<Workload> workloads = chosenWorkloads();
-    Files.createDirectories(chart.toAbsolutePath().resolveSibling(""));
-    List<Standing> standings = measure(workloads);
+    checkOptions();
+    List<Workload> workloads =
+        runnableOf(
+            Workloads.all(cores, scale).stream().filter(each -> matches(each.name())).toList());
+    List<Scenario> scenarios =
+        Workloads.scenarios(cores).stream().filter(each -> matches(each.name())).toList();
     String machine =
         Tables.format(
             "JDK %d, %d %s cores",
             Runtime.version().feature(),
             Runtime.getRuntime().availableProcessors(),
             System.getProperty("os.arch"));
+    if (!workloads.isEmpty()) {
+      compare(workloads, machine);
+    }
+    if (!scenarios.isEmpty()) {
+      section(machine + ". Under overload", Tables.scenarios(play(scenarios)));
+    }
+    return 0;
+  }
+
+  private void compare(List<Workload> workloads, String machine) throws Exception {
+    Files.createDirectories(chart.toAbsolutePath().resolveSibling(""));
+    List<Standing> standings = measure(workloads);
     section(machine + ". Ratio: the best peer's cost over Bobbin's", Tables.summary(standings));
     section("Cost in ns", Tables.costs(standings));
     section("Bytes allocated per task, the workload's own included", Tables.allocation(standings));
@@ -94,25 +118,23 @@ public final class Bench implements Callable<Integer> {
             Footprint.emptyPool());
     Files.writeString(chart, Chart.draw(standings, machine));
     spec.commandLine().getErr().println("Chart: " + chart);
-    return 0;
   }
 
-  private List<Workload> chosenWorkloads() {
+  private void checkOptions() {
     if (cores < 1 || trials < 1 || !(scale > 0)) {
       throw new ParameterException(
           spec.commandLine(), "--cores, --scale and --trials must be positive");
     }
-    List<Workload> all = Workloads.all(cores, scale);
-    List<Workload> chosen = all.stream().filter(this::matches).toList();
-    if (chosen.isEmpty()) {
+    List<String> names =
+        Stream.concat(
+                Workloads.all(cores, scale).stream().map(Workload::name),
+                Workloads.scenarios(cores).stream().map(Scenario::name))
+            .toList();
+    if (names.stream().noneMatch(this::matches)) {
       throw new ParameterException(
           spec.commandLine(),
-          "No workload matches "
-              + filters
-              + ". There are: "
-              + String.join(", ", all.stream().map(Workload::name).toList()));
+          "No workload matches " + filters + ". There are: " + String.join(", ", names));
     }
-    return runnableOf(chosen);
   }
 
   private List<Workload> runnableOf(List<Workload> chosen) {
@@ -129,10 +151,10 @@ public final class Bench implements Callable<Integer> {
     return local;
   }
 
-  private boolean matches(Workload workload) {
+  private boolean matches(String name) {
     return filters.isEmpty()
         || filters.stream()
-            .anyMatch(filter -> workload.name().contains(filter.strip().toLowerCase(Locale.ROOT)));
+            .anyMatch(filter -> name.contains(filter.strip().toLowerCase(Locale.ROOT)));
   }
 
   private List<Standing> measure(List<Workload> workloads) throws Exception {
@@ -150,6 +172,28 @@ public final class Bench implements Callable<Integer> {
       }
     }
     return standings;
+  }
+
+  private Map<String, Map<Contender, List<Figure>>> play(List<Scenario> scenarios)
+      throws InterruptedException {
+    Duration length =
+        Duration.ofMillis((long) Math.ceil(SCENARIO_MILLIS * scale / (quick ? 2 : 1)));
+    Map<String, Map<Contender, List<Figure>>> results = new LinkedHashMap<>();
+    for (Scenario scenario : scenarios) {
+      Map<Contender, List<Figure>> played = new EnumMap<>(Contender.class);
+      results.put(scenario.name(), played);
+      for (Contender contender : scenario.contenders().stream().filter(pools::contains).toList()) {
+        spec.commandLine()
+            .getErr()
+            .printf(
+                "[%3d/%d] %-32s %s%n",
+                results.size(), scenarios.size(), scenario.name(), contender.label);
+        // To warm up, on a pool of its own.
+        scenario.script().play(contender, length.dividedBy(10));
+        played.put(contender, scenario.script().play(contender, length));
+      }
+    }
+    return results;
   }
 
   private void runTrials(Standing standing, String progress) throws RunnerException {

@@ -38,6 +38,7 @@ public enum Contender {
   GRPC("gRPC"),
   SPRING("Spring"),
   REDISSON("Redisson"),
+  RESILIENCE4J("Resilience4j"),
   JDK("JDK"),
   JDK_SCHEDULED("STPE"),
   NETTY("Netty"),
@@ -72,7 +73,7 @@ public enum Contender {
   boolean isPool() {
     return switch (this) {
       case JDK_SCHEDULED, NETTY, JDK_PRIORITY, JDK_COMPLETION, JDK_INVOKE_ALL -> false;
-      case GRPC, SPRING, REDISSON, JDK -> false;
+      case GRPC, SPRING, REDISSON, RESILIENCE4J, JDK -> false;
       default -> true;
     };
   }

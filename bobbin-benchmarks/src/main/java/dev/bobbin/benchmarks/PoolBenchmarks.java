@@ -161,7 +161,7 @@ public class PoolBenchmarks {
   }
 
   /** In a loop, as a pool may leave a permit behind that would cut one park short. */
-  private static void sleepNanos(long nanos) {
+  static void sleepNanos(long nanos) {
     long end = System.nanoTime() + nanos;
     for (long left = nanos; left > 0; left = end - System.nanoTime()) {
       LockSupport.parkNanos(left);

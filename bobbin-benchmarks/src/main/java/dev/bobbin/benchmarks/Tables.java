@@ -4,14 +4,17 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 
+import dev.bobbin.benchmarks.Scenario.Figure;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.function.BiFunction;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The results as Markdown tables that also line up in a terminal. */
 final class Tables {
@@ -106,6 +109,37 @@ final class Tables {
     List<Double> spread = standing.middleHalf(contender);
     cells.add(figure(spread.get(0) / 1e3) + " to " + figure(spread.get(1) / 1e3));
     return row(contender.label, cells);
+  }
+
+  /** Takes each contender's figures, by the scenario's name. */
+  static String scenarios(Map<String, Map<Contender, List<Figure>>> results) {
+    List<List<String>> rows = new ArrayList<>();
+    rows.add(List.of("Workload", "Figure", "Bobbin", "JDK", "Target", "Met"));
+    results.forEach((name, played) -> {
+      List<Figure> figures = played.values().stream().findAny().orElse(List.of());
+      for (int i = 0; i < figures.size(); i++) {
+        double bobbin = valueOf(played.get(Contender.BOBBIN), i);
+        double jdk = valueOf(played.get(Contender.JDK), i);
+        rows.add(row(name, scenarioCells(figures.get(i), bobbin, jdk)));
+      }
+    });
+    return render(rows);
+  }
+
+  private static double valueOf(@Nullable List<Figure> figures, int index) {
+    return figures == null ? Double.NaN : figures.get(index).value();
+  }
+
+  private static List<String> scenarioCells(Figure kind, double bobbin, double jdk) {
+    String target = "-";
+    if (Double.isFinite(kind.least())) {
+      target = format("at least %,.0f", kind.least());
+    } else if (Double.isFinite(kind.most())) {
+      target = format("at most %,.0f", kind.most());
+    }
+    String met = bobbin >= kind.least() && bobbin <= kind.most() ? "yes" : "NO";
+    boolean judged = !target.equals("-") && !Double.isNaN(bobbin);
+    return List.of(kind.label(), figure(bobbin), figure(jdk), target, judged ? met : "-");
   }
 
   static String ratio(double ratio) {

@@ -10,6 +10,8 @@ import dev.bobbin.Retry;
 import dev.bobbin.TaskContext;
 import dev.bobbin.ThreadPool;
 import dev.bobbin.micrometer.PoolMetrics;
+import io.github.resilience4j.ratelimiter.RateLimiter;
+import io.github.resilience4j.ratelimiter.RateLimiterConfig;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.binder.jvm.ExecutorServiceMetrics;
 import java.time.Duration;
@@ -27,11 +29,14 @@ import java.util.stream.IntStream;
 import org.threadly.concurrent.PriorityScheduler;
 import org.threadly.concurrent.TaskPriority;
 import org.threadly.concurrent.wrapper.KeyDistributedExecutor;
+import org.threadly.concurrent.wrapper.limiter.KeyedExecutorLimiter;
 
 /** The rounds that submit a batch of tasks, each with one option, and then read each future. */
 record TaskRounds(Contender contender, int threads, int batch) {
   private static final Duration NEVER_REACHED = Duration.ofMinutes(1);
   private static final int ATTEMPTS = 3;
+  private static final int RUNNING_IN_A_GROUP = 2;
+  private static final int UNREACHED_PER_SECOND = 1_000_000_000;
   private static final ThreadLocal<Integer> REQUEST = ThreadLocal.withInitial(() -> 0);
 
   Round keys(int count) throws Exception {
@@ -46,6 +51,36 @@ record TaskRounds(Contender contender, int threads, int batch) {
     }
     KeyDistributedExecutor distributor = new KeyDistributedExecutor(open.executor());
     return i -> distributor.submit(keys[i % keys.length], ONE);
+  }
+
+  /** The tasks take the groups in turn. */
+  Round groups(int count) throws Exception {
+    Object[] groups = IntStream.range(0, count).boxed().toArray();
+    if (contender == BOBBIN) {
+      ThreadPool pool =
+          Contender.bobbin(threads).groupLimits(RUNNING_IN_A_GROUP, Contender.CAPACITY).build();
+      return round(Contender.Open.of(pool), i -> pool.task(ONE).group(groups[i % count]).submit());
+    }
+    Contender.Open open = contender.open(threads);
+    KeyedExecutorLimiter limiter = new KeyedExecutorLimiter(open.executor(), RUNNING_IN_A_GROUP);
+    return round(open, i -> limiter.submit(groups[i % count], ONE));
+  }
+
+  /** Resilience4j's permit is taken on the worker, so that it too limits starts. */
+  Round unreachedRate() throws Exception {
+    Duration second = Duration.ofSeconds(1);
+    if (contender == BOBBIN) {
+      ThreadPool pool = Contender.bobbin(threads).rateLimit(UNREACHED_PER_SECOND, second).build();
+      return round(Contender.Open.of(pool), i -> pool.submit(ONE));
+    }
+    RateLimiterConfig config =
+        RateLimiterConfig.custom()
+            .limitForPeriod(UNREACHED_PER_SECOND)
+            .limitRefreshPeriod(second)
+            .build();
+    Callable<Integer> limited = RateLimiter.decorateCallable(RateLimiter.of("bench", config), ONE);
+    Contender.Open open = Contender.JDK_ARRAY.open(threads);
+    return round(open, i -> open.submitter().apply(limited));
   }
 
   /** The tasks take the three priorities in turn. */

@@ -1,7 +1,9 @@
 package dev.bobbin.benchmarks;
 
+import dev.bobbin.benchmarks.Traffic.RunTimes;
 import dev.bobbin.benchmarks.Workload.Cost;
 import dev.bobbin.benchmarks.Workload.Kind;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -30,6 +32,33 @@ final class Workloads {
             new Ways(cores, scale).all())
         .flatMap(family -> family)
         .toList();
+  }
+
+  /** Returns every scenario, with threads in proportion to {@code cores}. */
+  static List<Scenario> scenarios(int cores) {
+    int threads = 4 * cores;
+    Traffic twice = new Traffic(threads, 2, RunTimes.EVEN);
+    return List.of(
+        traffic("goodput-2x-even", twice::goodput),
+        traffic("goodput-2x-long-tailed", new Traffic(threads, 2, RunTimes.LONG_TAILED)::goodput),
+        traffic("goodput-10x-even", new Traffic(threads, 10, RunTimes.EVEN)::goodput),
+        traffic("goodput-10x-long-tailed", new Traffic(threads, 10, RunTimes.LONG_TAILED)::goodput),
+        traffic("quiet-group", twice::quietWait),
+        traffic("tenants", twice::tenants),
+        backlog("1", threads, 1),
+        backlog("1k", threads, 1_000),
+        backlog("100k", threads, 100_000));
+  }
+
+  private static Scenario traffic(String name, Scenario.Script script) {
+    return new Scenario("overload-" + name, List.of(Contender.BOBBIN, Contender.JDK), script);
+  }
+
+  private static Scenario backlog(String name, int threads, int perSecond) {
+    return new Scenario(
+        "overload-rate-" + name,
+        List.of(Contender.BOBBIN),
+        new RateBacklog(threads, perSecond, Duration.ofSeconds(1)));
   }
 
   /** Finds a subject again in the JVM of a trial, which is told only its name. */

@@ -46,6 +46,7 @@ class BenchTest {
         "JDK_INVOKE_ALL",
         "GRPC",
         "REDISSON",
+        "RESILIENCE4J",
         "JDK",
         "SPRING"
       })
