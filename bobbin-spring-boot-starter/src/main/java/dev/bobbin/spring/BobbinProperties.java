@@ -31,6 +31,14 @@ public record BobbinProperties(
    * @param growth Whether a busy pool first adds threads, or first fills its queue.
    * @param overflow What a full pool does: abort, discard, discard-oldest, caller-runs, block,
    *     grow, or the class name of a RejectedExecutionHandler.
+   * @param maxQueueWait The pool counts as full when a new task would wait longer than this, as in
+   *     200ms or PT0.2S. A bare number is in seconds.
+   * @param rateLimit Most tasks that may start in any window, as in 50/s or 1000/5m.
+   * @param groupBy Name of a Supplier bean that gives each task's group, such as the caller's
+   *     tenant. Groups take turns.
+   * @param groupLimits Limits for each group of tasks.
+   * @param workStealing Whether each thread has a queue for the tasks that it submits, from which
+   *     idle threads steal.
    */
   public record Pool(
       @Nullable Integer threads,
@@ -39,7 +47,20 @@ public record BobbinProperties(
       @DefaultValue("100000") int queueCapacity,
       @DefaultValue("60s") String keepAlive,
       @DefaultValue("threads-first") Growth growth,
-      @DefaultValue("abort") String overflow) {}
+      @DefaultValue("abort") String overflow,
+      @Nullable String maxQueueWait,
+      @Nullable String rateLimit,
+      @Nullable String groupBy,
+      @DefaultValue GroupLimits groupLimits,
+      @DefaultValue("false") boolean workStealing) {}
+
+  /**
+   * Limits for each group of a named pool's tasks.
+   *
+   * @param running Tasks of one group that may run at once. The default is no limit.
+   * @param queued Tasks of one group that may wait. The default is no limit.
+   */
+  public record GroupLimits(@Nullable Integer running, @Nullable Integer queued) {}
 
   /**
    * The embedded web server.

@@ -1,16 +1,20 @@
 package dev.bobbin.spring;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.bobbin.Growth;
 import dev.bobbin.ThreadPool;
+import dev.bobbin.ThreadPoolBuilder;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.RejectedExecutionHandler;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.context.ApplicationContext;
 import org.springframework.core.task.TaskDecorator;
@@ -28,7 +32,7 @@ import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
 public class BobbinTaskExecutor extends ThreadPoolTaskExecutor {
   private final PoolBean bean = new PoolBean("taskExecutor");
 
-  private Growth growth = Growth.QUEUE_FIRST;
+  private Consumer<ThreadPoolBuilder> settings = builder -> builder.growth(Growth.QUEUE_FIRST);
   private long keepAliveNanos = SECONDS.toNanos(60);
   private boolean coreThreadsTimeOut;
   private boolean prestart;
@@ -64,11 +68,12 @@ public class BobbinTaskExecutor extends ThreadPoolTaskExecutor {
   @Override
   protected ExecutorService initializeExecutor(
       ThreadFactory threadFactory, RejectedExecutionHandler handler) {
+    ThreadPoolBuilder builder = ThreadPool.builder(bean.name());
+    settings.accept(builder);
     ThreadPool pool =
-        ThreadPool.builder(bean.name())
+        builder
             .threads(1)
             .queueCapacity(Math.max(0, getQueueCapacity()))
-            .growth(growth)
             .threadFactory(threadFactory)
             .whenFull(handler)
             .build();
@@ -86,8 +91,24 @@ public class BobbinTaskExecutor extends ThreadPoolTaskExecutor {
 
   // Settings. The superclass would apply them to a pool of its own, and has few getters.
 
-  void setGrowth(Growth order) {
-    growth = order;
+  /** Adds a setting that Spring's executor does not have. The pool takes it when it is made. */
+  void configure(Consumer<ThreadPoolBuilder> setting) {
+    settings = settings.andThen(setting);
+  }
+
+  /**
+   * Sets where each task gets its {@linkplain ThreadPoolBuilder#groupBy group}, such as the
+   * caller's tenant.
+   *
+   * @throws IllegalStateException if the executor has been initialized
+   */
+  public void setGroupBy(Supplier<? extends @Nullable Object> callersGroup) {
+    requireNonNull(callersGroup, "groupBy is null");
+    if (bean.isInitialized()) {
+      throw new IllegalStateException(
+          "\"" + bean.name() + "\" has its pool: call setGroupBy before it is initialized");
+    }
+    configure(builder -> builder.groupBy(callersGroup));
   }
 
   void setKeepAliveNanos(long nanos) {

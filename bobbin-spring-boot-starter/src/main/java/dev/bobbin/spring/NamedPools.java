@@ -30,7 +30,8 @@ final class NamedPools implements ImportBeanDefinitionRegistrar {
   static BobbinTaskExecutor executor(
       String name,
       BobbinProperties properties,
-      ObjectProvider<ThreadPoolTaskExecutorBuilder> builders) {
+      ObjectProvider<ThreadPoolTaskExecutorBuilder> builders,
+      BeanFactory beans) {
     BobbinTaskExecutor executor =
         builders
             .getIfUnique(ThreadPoolTaskExecutorBuilder::new)
@@ -38,7 +39,8 @@ final class NamedPools implements ImportBeanDefinitionRegistrar {
             .allowCoreThreadTimeOut(false)
             .threadNamePrefix(name + "-")
             .configure(new BobbinTaskExecutor());
-    new PoolDeclaration(name, requireNonNull(declared(properties).get(name))).applyTo(executor);
+    new PoolDeclaration(name, requireNonNull(declared(properties).get(name)))
+        .applyTo(executor, beans);
     return executor;
   }
 

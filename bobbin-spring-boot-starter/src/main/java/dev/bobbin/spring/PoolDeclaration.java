@@ -5,13 +5,19 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.bobbin.Growth;
 import dev.bobbin.Overflow;
+import dev.bobbin.ThreadPoolBuilder;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.RejectedExecutionHandler;
 import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.springframework.beans.BeanInstantiationException;
 import org.springframework.beans.BeanUtils;
+import org.springframework.beans.factory.BeanFactory;
 import org.springframework.boot.context.properties.source.InvalidConfigurationPropertyValueException;
 import org.springframework.boot.convert.DurationStyle;
 import org.springframework.util.ClassUtils;
@@ -27,9 +33,25 @@ record PoolDeclaration(String name, BobbinProperties.Pool pool) {
           "block", Overflow::block,
           "grow", Overflow::grow);
 
+  private static final Pattern RATE =
+      Pattern.compile("(?<starts>[1-9]\\d{0,8})\\s*(?:/|per)\\s*(?<window>.+)");
+
+  /** The windows that may be written as a unit alone. */
+  private static final Map<String, String> UNITS =
+      Map.of(
+          "ms", "1ms",
+          "s", "1s",
+          "second", "1s",
+          "m", "1m",
+          "minute", "1m",
+          "h", "1h",
+          "hour", "1h",
+          "d", "1d",
+          "day", "1d");
+
   private record Threads(int min, int max) {}
 
-  void applyTo(BobbinTaskExecutor executor) {
+  void applyTo(BobbinTaskExecutor executor, BeanFactory beans) {
     Threads threads = threads();
     checkAtLeast("queue-capacity", pool.queueCapacity(), 0);
     if (pool.growth() == Growth.QUEUE_FIRST
@@ -43,9 +65,71 @@ record PoolDeclaration(String name, BobbinProperties.Pool pool) {
     executor.setCorePoolSize(threads.min());
     executor.setMaxPoolSize(threads.max());
     executor.setQueueCapacity(pool.queueCapacity());
-    executor.setGrowth(pool.growth());
+    executor.configure(builder -> builder.growth(pool.growth()));
     executor.setKeepAliveNanos(keepAliveNanos());
     executor.setRejectedExecutionHandler(handler());
+    if (pool.workStealing()) {
+      executor.configure(ThreadPoolBuilder::workStealing);
+    }
+    applyMaxQueueWait(executor);
+    applyRateLimit(executor);
+    applyGroupLimits(executor);
+    applyGroupBy(executor, beans);
+  }
+
+  private void applyMaxQueueWait(BobbinTaskExecutor executor) {
+    String text = pool.maxQueueWait();
+    if (text != null && !text.isBlank()) {
+      Duration limit =
+          parseDuration(text)
+              .filter(Duration::isPositive)
+              .orElseThrow(() ->
+                  invalid(
+                      "max-queue-wait", text, "Write a positive duration such as 200ms or PT2S."));
+      executor.configure(builder -> builder.maxQueueWait(limit));
+    }
+  }
+
+  private void applyRateLimit(BobbinTaskExecutor executor) {
+    String text = pool.rateLimit();
+    if (text != null && !text.isBlank()) {
+      Supplier<RuntimeException> malformed =
+          () ->
+              invalid(
+                  "rate-limit",
+                  text,
+                  "Write 1 to 999999999 starts and a positive window, such as 50/s or 1000/5m.");
+      Matcher rate = RATE.matcher(text.strip().toLowerCase(Locale.ROOT));
+      if (!rate.matches()) {
+        throw malformed.get();
+      }
+      int starts = Integer.parseInt(rate.group("starts"));
+      String window = rate.group("window");
+      Duration per =
+          parseDuration(UNITS.getOrDefault(window, window))
+              .filter(Duration::isPositive)
+              .orElseThrow(malformed);
+      executor.configure(builder -> builder.rateLimit(starts, per));
+    }
+  }
+
+  private void applyGroupLimits(BobbinTaskExecutor executor) {
+    int running = requireNonNullElse(pool.groupLimits().running(), Integer.MAX_VALUE);
+    int queued = requireNonNullElse(pool.groupLimits().queued(), Integer.MAX_VALUE);
+    checkAtLeast("group-limits.running", running, 1);
+    checkAtLeast("group-limits.queued", queued, 0);
+    executor.configure(builder -> builder.groupLimits(running, queued));
+  }
+
+  private void applyGroupBy(BobbinTaskExecutor executor, BeanFactory beans) {
+    String text = pool.groupBy();
+    if (text != null && !text.isBlank()) {
+      String bean = text.strip();
+      if (!beans.containsBean(bean) || !(beans.getBean(bean) instanceof Supplier<?> group)) {
+        throw invalid("group-by", text, "There is no Supplier bean of that name.");
+      }
+      executor.setGroupBy(group);
+    }
   }
 
   private Threads threads() {
@@ -73,7 +157,11 @@ record PoolDeclaration(String name, BobbinProperties.Pool pool) {
   }
 
   private long keepAliveNanos() {
-    Duration idle = keepAlive();
+    Duration idle =
+        parseDuration(pool.keepAlive())
+            .orElseThrow(() ->
+                invalid(
+                    "keep-alive", pool.keepAlive(), "Write a duration such as 30s, 5m or PT30S."));
     if (idle.isNegative()) {
       throw invalid("keep-alive", pool.keepAlive(), "It is negative. To keep idle threads, use 0.");
     }
@@ -81,12 +169,12 @@ record PoolDeclaration(String name, BobbinProperties.Pool pool) {
   }
 
   /** Boot's binding of a duration refuses a space, even at the end of a line. */
-  private Duration keepAlive() {
-    String text = pool.keepAlive().strip().replaceAll("\\s+(?=\\p{Alpha})", "");
+  private static Optional<Duration> parseDuration(String typed) {
+    String text = typed.strip().replaceAll("\\s+(?=\\p{Alpha})", "");
     try {
-      return DurationStyle.detectAndParse(text, ChronoUnit.SECONDS);
+      return Optional.of(DurationStyle.detectAndParse(text, ChronoUnit.SECONDS));
     } catch (IllegalArgumentException malformed) {
-      throw invalid("keep-alive", pool.keepAlive(), "Write a duration such as 30s, 5m or PT30S.");
+      return Optional.empty();
     }
   }
 

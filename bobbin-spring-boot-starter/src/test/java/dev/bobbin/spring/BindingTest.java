@@ -54,6 +54,20 @@ class BindingTest extends Fixture {
     "pools.mail.overflow=drop, pools.mail.overflow, discard-oldest",
     "pools.mail.overflow=java.lang.String, pools.mail.overflow, not a RejectedExecutionHandler",
     "pools.mail.overflow=dev.bobbin.Overflow, pools.mail.overflow, constructor",
+    "pools.mail.max-queue-wait=0, pools.mail.max-queue-wait, positive",
+    "pools.mail.max-queue-wait=soon, pools.mail.max-queue-wait, such as 200ms",
+    "pools.mail.rate-limit=50, pools.mail.rate-limit, such as 50/s",
+    "pools.mail.rate-limit=0/s, pools.mail.rate-limit, such as 50/s",
+    "pools.mail.rate-limit=9999999999/s, pools.mail.rate-limit, such as 50/s",
+    "pools.mail.rate-limit=5/0s, pools.mail.rate-limit, positive window",
+    "pools.mail.rate-limit=5/moon, pools.mail.rate-limit, such as 50/s",
+    "pools.mail.group-limits=4, pools.mail.group-limits, GroupLimits",
+    "pools.mail.group-limits.running=0, pools.mail.group-limits.running, at least 1",
+    "pools.mail.group-limits.queued=-1, pools.mail.group-limits.queued, at least 0",
+    "pools.mail.group-limits.waiting=1, pools.mail.group-limits.waiting, unbound",
+    "pools.mail.group-by=nobody, pools.mail.group-by, no Supplier bean",
+    "pools.mail.group-by=bobbinPools, pools.mail.group-by, no Supplier bean",
+    "pools.mail.work-stealing=maybe, pools.mail.work-stealing, maybe",
     "pools.[#{1+1}].threads=1, pools.#{1+1}, only letters",
     "pools.taskScheduler.threads=1, pools.taskScheduler, already a bean",
   })
@@ -97,6 +111,18 @@ class BindingTest extends Fixture {
               .containsOnly("applicationTaskExecutor", "image-resize");
           assertThat(offerAndRelease(app.getBean("image-resize", Executor.class))).isEqualTo(5);
         });
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "GROUPLIMITS_RUNNING, group-limits.running",
+    "GROUP_LIMITS_RUNNING, group-limits.running",
+    "MAX_QUEUE_WAIT, max-queue-wait",
+    "RATE_LIMIT, rate-limit"
+  })
+  void variableReachesAKeyOfSeveralWords(String variable, String key) {
+    assertFails(
+        withVariables(Map.of("BOBBIN_POOLS_MAIL_" + variable, "0")), "bobbin.pools.mail." + key);
   }
 
   private int offerAndRelease(Executor pool) {

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import javax.tools.ToolProvider;
 import org.junit.jupiter.api.Test;
@@ -21,6 +22,8 @@ class ReadmeTest extends Fixture {
       import dev.bobbin.*;
       import dev.bobbin.spring.*;
       import java.util.concurrent.*;
+      import java.util.function.*;
+      import org.slf4j.MDC;
       import org.springframework.beans.factory.annotation.*;
       import org.springframework.boot.task.*;
       import org.springframework.context.annotation.*;
@@ -66,6 +69,7 @@ class ReadmeTest extends Fixture {
     var yaml = new ByteArrayResource(String.join("---\n", blocks("yaml")).getBytes(UTF_8));
     var sources = new YamlPropertySourceLoader().load("README", yaml);
     bobbin
+        .withBean("currentTenant", Supplier.class, () -> () -> "tenant")
         .withInitializer(
             app -> app.getEnvironment().setConversionService(new ApplicationConversionService()))
         .withInitializer(app -> sources.forEach(app.getEnvironment().getPropertySources()::addLast))
