@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
 import java.lang.ref.WeakReference;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
@@ -346,5 +347,48 @@ class GroupTest extends TaskOptionsFixture {
     assertThatThrownBy(() -> builder().groupLimits(1, -1))
         .hasMessage("groupLimits: queued -1 is negative");
     assertThatThrownBy(() -> pool(builder()).task(NOTHING).group(null)).hasMessage("group is null");
+  }
+
+  // Combined with other features
+
+  @Test
+  void manyTasksOfOneGroupRetryAtOnce() throws Exception {
+    ThreadPool pool = pool(builder().threads(4).groupLimits(3, 1_000));
+    Retry retry = Retry.attempts(4).delay((attempt, _) -> Duration.ofMillis(attempt - 1));
+
+    List<Task<String>> tasks =
+        IntStream.range(0, 200)
+            .mapToObj(_ -> failing(pool, "task", 3).group("g").retry(retry).submit())
+            .toList();
+
+    for (Task<String> task : tasks) {
+      assertThat(resultOf(task)).isEqualTo("task");
+    }
+  }
+
+  @Test
+  void taskThatItsCallerMayNotRunUsesNoPermit() throws Exception {
+    ThreadPool pool =
+        pool(
+            builder()
+                .threads(2)
+                .groupLimits(1, 0)
+                .rateLimit(2, HOUR)
+                .whenFull(Overflow.callerRuns()));
+    occupyGroup(pool, "busy", 1);
+
+    assertThatThrownBy(() -> submit(pool, "busy", 1)).hasMessageContaining("running limit");
+
+    assertThat(resultOf(named(pool, "quiet").group("quiet").submit())).isEqualTo("quiet");
+    assertThat(pool.diagnose()).contains("1 task was refused");
+  }
+
+  @Test
+  void fullGroupAddsNoThreadToABusyPool() {
+    ThreadPool pool = busy(builder().threads(1).groupLimits(1, 1).whenFull(Overflow.grow()));
+    submit(pool, "g", 1);
+
+    assertThatThrownBy(() -> submit(pool, "g", 1)).hasMessageContaining("is full");
+    assertThat(pool.getPoolSize()).isOne();
   }
 }

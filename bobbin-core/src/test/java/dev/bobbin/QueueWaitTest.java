@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import java.time.Duration;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeoutException;
 import java.util.stream.IntStream;
@@ -27,6 +29,13 @@ class QueueWaitTest extends TaskOptionsFixture {
     waitUntil(() -> System.nanoTime() - since > SHORT.toNanos());
   }
 
+  /** Queues a task even if the test has been so slow that the pool is stalled already. */
+  private static Future<?> queueFirst(ThreadPool pool, Runnable body) {
+    FutureTask<?> task = new FutureTask<>(body, null);
+    assertThat(pool.parts().scope().dispatcher().offerIfRoom(task)).isTrue();
+    return task;
+  }
+
   @Test
   void stalledPoolRefusesAndGivesTheExpectedWait() {
     ThreadPool pool = busy(impatient());
@@ -40,14 +49,23 @@ class QueueWaitTest extends TaskOptionsFixture {
   }
 
   @Test
+  void poolThatHungWithAnEmptyQueueRefusesABurst() {
+    ThreadPool pool = busy(impatient());
+    long since = System.nanoTime();
+    waitUntil(() -> System.nanoTime() - since > 20 * SHORT.toNanos());
+
+    assertThat(fill(pool)).isZero();
+  }
+
+  @Test
   void acceptedTasksAllRunAndThePoolRecovers() throws Exception {
     ThreadPool pool = busy(impatient());
-    Task<String> first = named(pool, "first").submit();
+    Future<?> first = queueFirst(pool, NOTHING);
     untilStalled(pool);
 
     release();
 
-    assertThat(resultOf(first)).isEqualTo("first");
+    assertThat(first).succeedsWithin(HOUR);
     assertThat(pool.awaitIdle(HOUR)).isTrue();
     assertThat(resultOf(named(pool, "later").submit())).isEqualTo("later");
   }
@@ -83,7 +101,7 @@ class QueueWaitTest extends TaskOptionsFixture {
   @Test
   void discardOldestMakesWay() {
     ThreadPool pool = busy(impatient().whenFull(Overflow.discardOldest()));
-    Task<String> oldest = named(pool, "oldest").submit();
+    Future<?> oldest = queueFirst(pool, NOTHING);
     untilStalled(pool);
     int waiting = pool.getQueue().size();
 
@@ -107,7 +125,7 @@ class QueueWaitTest extends TaskOptionsFixture {
   @Test
   void growAddsOneThreadAndThenRefuses() {
     ThreadPool pool = busy(impatient().whenFull(Overflow.grow(2, 1_000_000)));
-    pool.execute(blocker());
+    queueFirst(pool, blocker());
     untilStalled(pool);
 
     pool.execute(blocker());
@@ -165,6 +183,60 @@ class QueueWaitTest extends TaskOptionsFixture {
     waitUntil(() -> catchThrowable(pool.task(NOTHING).group("stalled")::submit) != null);
 
     assertThat(resultOf(named(pool, "other").group("other").submit())).isEqualTo("other");
+  }
+
+  @Test
+  void tasksThatTheirGroupsLimitHoldsBackAreAheadToo() {
+    ThreadPool pool =
+        pool(
+            onManualTime()
+                .threads(2)
+                .rateLimit(10, SECOND)
+                .groupLimits(1, 1_000)
+                .maxQueueWait(Duration.ofSeconds(2)));
+    IntStream.range(0, 10).forEach(_ -> pool.submit(NOTHING));
+    waitUntil(() -> pool.getCompletedTaskCount() == 10);
+
+    assertThat(acceptedOf(pool.task(NOTHING).group("g"))).isEqualTo(20);
+    pool.removeRateLimit();
+  }
+
+  @Test
+  void tasksWithNoGroupDropOnlyTheirOwn() {
+    ThreadPool pool = tenASecondWithTwoSecondsToWait();
+    pool.setRejectedExecutionHandler(Overflow.discardOldest());
+    Task<String> quiet = named(pool, "quiet").group("quiet").submit();
+
+    IntStream.range(0, 100).forEach(_ -> pool.execute(NOTHING));
+
+    assertThat(quiet).isNotDone();
+    assertThat(pool.stats().dropped()).isEqualTo(81);
+    pool.removeRateLimit();
+  }
+
+  @Test
+  void submittersThatWaitForTimeKeepNoPlaceFromAGroup() {
+    ThreadPool pool = tenASecondWithTwoSecondsToWait();
+    pool.setQueueCapacity(20);
+    assertThat(acceptedOf(pool.task(NOTHING))).isEqualTo(20);
+    pool.setRejectedExecutionHandler(Overflow.block());
+    IntStream.range(0, 3).forEach(_ -> waiting(() -> pool.submit(NOTHING)));
+
+    assertThat(named(pool, "quiet").group("quiet").submit()).isNotDone();
+    pool.removeRateLimit();
+  }
+
+  @Test
+  void timeoutRunsWhileItsSubmitterWaitsForTime() throws Exception {
+    ThreadPool pool = tenASecondWithTwoSecondsToWait();
+    acceptedOf(pool.task(NOTHING));
+    pool.setRejectedExecutionHandler(Overflow.block());
+    Caller<Task<String>> caller = waiting(() -> named(pool, "late").queueTimeout(INSTANT).submit());
+
+    time.advance(INSTANT);
+
+    assertFailureOf(caller.result()).isInstanceOf(TimeoutException.class);
+    pool.removeRateLimit();
   }
 
   // queueTimeout

@@ -231,4 +231,30 @@ class RateLimitTest extends TaskOptionsFixture {
         .isInstanceOf(UnsupportedOperationException.class)
         .hasMessageContaining("setRateLimit");
   }
+
+  @Test
+  void poolThatQueuesFirstStillGrowsWhenItIsFull() {
+    ThreadPool pool = pool(limited(50).threads(1, 8).queueCapacity(100).growth(Growth.QUEUE_FIRST));
+
+    assertThat(fill(pool)).isEqualTo(108);
+
+    waitUntil(() -> blocked.get() == 8);
+    pool.removeRateLimit();
+  }
+
+  @Test
+  void limitThatIsSetAfterShutdownDoesNotKeepAnEmptyPool() throws Exception {
+    ThreadPool pool = busy(builder().threads(1));
+    pool.execute(NOTHING);
+    Future<?> waiting = pool.submit(NOTHING);
+    pool.shutdown();
+    pool.setRateLimit(1, HOUR);
+    release();
+    waitUntil(() ->
+        pool.getCompletedTaskCount() == 2 && threads.stream().allMatch(PoolFixture::isParked));
+
+    waiting.cancel(false);
+
+    assertThat(pool.awaitTermination(30, SECONDS)).isTrue();
+  }
 }

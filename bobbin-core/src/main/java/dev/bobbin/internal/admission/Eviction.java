@@ -20,9 +20,18 @@ final class Eviction {
   /** Guarded by its own monitor, which also has evictions take turns. */
   private final WaitingTasks.OldestFinder finder;
 
+  /** Guarded by the monitor of {@link #finder}. */
+  private final WaitingTasks.OldestFinder ungroupedFinder;
+
   Eviction(OwnQueueDispatcher dispatcher, Predicate<Runnable> evictable) {
     this.dispatcher = dispatcher;
     this.finder = dispatcher.waitingTasks().finder(evictable);
+    this.ungroupedFinder =
+        dispatcher.waitingTasks().finder(task -> asGrouped(task) == null && evictable.test(task));
+  }
+
+  private @Nullable NumberedTask<?> asGrouped(Runnable task) {
+    return dispatcher.asOwn(task) instanceof NumberedTask<?> own && own.isGrouped() ? own : null;
   }
 
   /** Accepts the task and drops another. Returns false if there is none to drop. */
@@ -61,16 +70,20 @@ final class Eviction {
     }
   }
 
-  /** A group that is full or too slow pays with a task of its own. */
+  /**
+   * A group that is full or too slow pays with a task of its own. So do the tasks with no group.
+   */
   private @Nullable WaitingTask find(Runnable task, boolean overloaded) {
     GroupSource groups = overloaded ? dispatcher.groups() : null;
-    if (groups != null
-        && dispatcher.asOwn(task) instanceof NumberedTask<?> own
-        && own.isGrouped()) {
-      NumberedTask<?> oldest = groups.oldestBeside(own);
-      return oldest == null ? null : WaitingTask.of(oldest);
+    if (groups == null) {
+      return finder.find();
     }
-    return finder.find();
+    NumberedTask<?> grouped = asGrouped(task);
+    if (grouped == null) {
+      return ungroupedFinder.find();
+    }
+    NumberedTask<?> oldest = groups.oldestBeside(grouped);
+    return oldest == null ? null : WaitingTask.of(oldest);
   }
 
   private @Nullable WaitingTask claimIfNeeded(

@@ -118,12 +118,33 @@ public final class Overflows {
   }
 
   public void runInCaller(Runnable task) {
-    takePermit(task);
-    runner.runInCaller(task);
+    NumberedTask<?> own = asOutside(task);
+    runner.runInCaller(
+        task,
+        own,
+        () -> {
+          try {
+            claim(task, own);
+          } catch (RejectedExecutionException refusal) {
+            // It has been counted as run in its caller.
+            dispatcher.counts().recent.refused(System.nanoTime());
+            throw refusal;
+          }
+        });
   }
 
-  private void takePermit(Runnable task) {
-    if (!dispatcher.tryStartInCaller()) {
+  private static @Nullable NumberedTask<?> asOutside(Runnable task) {
+    return task instanceof NumberedTask<?> own && own.isOutside() && !own.isDone() ? own : null;
+  }
+
+  /**
+   * Gets a task that its submitter is to run a permit, its key and a place in its group; or refuses
+   * it.
+   */
+  private void claim(Runnable task, @Nullable NumberedTask<?> own) {
+
+    if (dispatcher instanceof OwnQueueDispatcher pool
+        && !pool.overload().startAfter(own == null ? () -> {} : own::acquire)) {
       throw refusal(task, "Its caller may not run it, as the rate limit lets no task start now.");
     }
   }
@@ -162,19 +183,15 @@ public final class Overflows {
               + " Raise queueCapacity.");
     }
     StackGuard.check();
-    NumberedTask<?> own =
-        task instanceof NumberedTask<?> numbered && numbered.isOutside() ? numbered : null;
+    NumberedTask<?> own = asOutside(task);
     runner.runInWorker(
         worker,
         task,
         own,
         () -> {
-          // Either refuses the submitter: for want of a permit, or if the task's key or group is
-          // taken.
-          takePermit(task);
-          boolean claimed = own == null || own.acquire();
+          claim(task, own);
           dispatcher.noteRunInCaller(task);
-          return claimed;
+          return true;
         });
   }
 
@@ -211,7 +228,9 @@ public final class Overflows {
    */
   private void growForOverload(Runnable task, String overload, Limits full, int threadCeiling) {
     OwnQueueDispatcher own = (OwnQueueDispatcher) dispatcher;
-    if (full.ceiling() < threadCeiling && own.overload().needsEveryThread()) {
+    if (full.ceiling() < threadCeiling
+        && own.overload().needsEveryThread()
+        && !own.overload().foundGroupFull(task)) {
       dispatcher.changeLimits(now -> now.equals(full) ? full.withExtra(full.extra() + 1) : now);
       if (own.offerIfRoom(task)) {
         return;

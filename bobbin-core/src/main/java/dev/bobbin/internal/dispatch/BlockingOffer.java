@@ -1,16 +1,20 @@
 package dev.bobbin.internal.dispatch;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.bobbin.internal.queue.TaskQueue;
 import dev.bobbin.internal.support.Deadline;
-import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 /**
- * One submitter's wait for room in Bobbin's queue. It waits for its group behind that group's
- * submitters alone, and only for the pool behind everybody's.
+ * One submitter's wait for room in Bobbin's queue. For its group's limits and for {@code
+ * maxQueueWait} it waits behind the submitters of its own group alone. Only for a full pool does it
+ * wait behind everybody's.
  */
 final class BlockingOffer {
   private final OwnQueueDispatcher dispatcher;
   private final Runnable task;
+  private final @Nullable PoolTask<?> own;
 
   /** What {@link OwnQueueDispatcher#enqueue} last returned. */
   private long result = TaskQueue.FULL;
@@ -18,56 +22,59 @@ final class BlockingOffer {
   BlockingOffer(OwnQueueDispatcher dispatcher, Runnable task) {
     this.dispatcher = dispatcher;
     this.task = task;
+    this.own = dispatcher.asOwn(task);
   }
 
   /** Returns whether the task was accepted. */
   boolean await(long nanos) throws InterruptedException {
-    GroupSource groups = dispatcher.readyQueue().groups();
-    if (groups != null
-        && dispatcher.asOwn(task) instanceof NumberedTask<?> own
-        && own.isGrouped()) {
-      return groups.block(own, group -> group.pass(nanos, deadline -> asFirstOf(group, deadline)));
+    if (own != null) {
+      own.startTimeouts();
     }
-    awaitPool(nanos, /* judgesWait= */ dispatcher.limitsWait());
+    WaitQueue.Use inLine = line -> line.pass(nanos, deadline -> asFirstOf(line, deadline));
+    if (own instanceof NumberedTask<?> numbered && numbered.isGrouped()) {
+      return requireNonNull(dispatcher.groups()).block(numbered, inLine);
+    }
+    WaitQueue ungrouped = dispatcher.overload().blockedForTime();
+    if (ungrouped != null) {
+      return inLine.with(ungrouped);
+    }
+    awaitPool(nanos);
     return result >= 0;
   }
 
-  private boolean asFirstOf(WaitQueue group, Deadline deadline) throws InterruptedException {
+  private boolean asFirstOf(WaitQueue line, Deadline deadline) throws InterruptedException {
     do {
-      if (!group.pollAsFirst(deadline, this::passesGroup)) {
+      if (!line.pollAsFirst(deadline, this::passesItsGroup)) {
         return false;
       }
       if (result == TaskQueue.FULL) {
-        awaitPool(deadline.nanosLeft(), /* judgesWait= */ false);
+        awaitPool(deadline.nanosLeft());
       }
-    } while (result == OwnQueueDispatcher.GROUP_FULL && !dispatcher.workers.refusesCaller());
+    } while (result == OwnQueueDispatcher.GROUP_FULL);
     return result >= 0;
   }
 
-  private boolean passesGroup() {
-    if (!dispatcher.overload().startsInTime(task, 0)) {
-      result = OwnQueueDispatcher.GROUP_FULL;
-      return dispatcher.workers.refusesCaller();
+  private boolean passesItsGroup() {
+    // A task that has timed out meanwhile counts as accepted.
+    boolean mayTry =
+        (own != null && own.isDone())
+            || dispatcher.workers.refusesCaller()
+            || dispatcher.overload().startsInTime(task);
+    if (mayTry) {
+      result =
+          dispatcher.enqueue(
+              task, dispatcher.workers.bound() - dispatcher.blockedSubmitters.size());
     }
-    result =
-        dispatcher.enqueue(task, dispatcher.workers.bound() - dispatcher.blockedSubmitters.size());
-    return result != OwnQueueDispatcher.GROUP_FULL;
+    return mayTry && result != OwnQueueDispatcher.GROUP_FULL;
   }
 
-  private void awaitPool(long nanos, boolean judgesWait) throws InterruptedException {
+  private void awaitPool(long nanos) throws InterruptedException {
     WaitQueue pool = dispatcher.blockedSubmitters;
-    BooleanSupplier settled =
-        () -> {
-          if (!judgesWait || dispatcher.overload().startsInTime(task, 0)) {
-            result = dispatcher.enqueue(task, dispatcher.workers.bound());
-          }
-          return result != TaskQueue.FULL || dispatcher.workers.refusesCaller();
-        };
-    pool.pass(
-        nanos,
-        deadline ->
-            judgesWait
-                ? pool.pollAsFirst(deadline, settled)
-                : pool.awaitAsFirst(deadline, settled));
+    pool.pass(nanos, deadline -> pool.awaitAsFirst(deadline, this::passesThePool));
+  }
+
+  private boolean passesThePool() {
+    result = dispatcher.enqueue(task, dispatcher.workers.bound());
+    return result != TaskQueue.FULL;
   }
 }

@@ -112,13 +112,6 @@ public abstract sealed class Dispatcher implements Backlog
   /** Call this for a task that is taken out of {@link #queue()}. */
   public void noteRemoval(Runnable task) {}
 
-  /**
-   * Takes a rate permit for a task that the caller is about to run. Returns false if there is none.
-   */
-  public boolean tryStartInCaller() {
-    return true;
-  }
-
   /** Ends a pause, if there is one. */
   public void resume() {}
 

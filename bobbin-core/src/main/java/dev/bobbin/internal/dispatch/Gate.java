@@ -169,8 +169,8 @@ public abstract class Gate<T extends NumberedTask<?>> {
   }
 
   /** Whether workers may take no task now. */
-  protected final boolean isPausedOrClosed() {
-    return dispatcher.readyQueue().isPaused() || dispatcher.isClosed();
+  protected final boolean mayStartNothing() {
+    return dispatcher.readyQueue().hidesTasks() || dispatcher.isClosed();
   }
 
   /** Returns how many threads the pool may have beyond those that its tasks need. */

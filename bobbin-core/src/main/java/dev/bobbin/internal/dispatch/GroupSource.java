@@ -28,10 +28,11 @@ public interface GroupSource {
    *
    * @param higher the tasks of higher priorities, in all groups
    * @param startable the tasks of any priority that no running limit holds back
+   * @param ready the same, with those that are held back
    * @param groups the groups that wait for a turn at its priority
    * @param own the tasks of its own group and priority
    */
-  record Contention(long higher, long startable, long groups, long own) {}
+  record Contention(long higher, long startable, long ready, long groups, long own) {}
 
   /**
    * Returns how long a new task would wait, judged by its own group's rate of starts.

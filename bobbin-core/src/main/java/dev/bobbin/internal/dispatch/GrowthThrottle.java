@@ -74,7 +74,7 @@ final class GrowthThrottle {
     int idleWorkers = idle.count();
     return idleWorkers > 0
         && count.runnable() > workers.size() - idleWorkers
-        && !ready.isPaused()
+        && !ready.hidesTasks()
         && !workers.refusesCaller();
   }
 }

@@ -28,13 +28,19 @@ public final class NestedRunner {
     return nestedRuns.depth();
   }
 
-  /** Runs a task on its submitter, who gets what it throws. */
-  public void runInCaller(Runnable task) {
+  /**
+   * Runs a task on its submitter, who gets what it throws.
+   *
+   * @param own the task again, if the claim makes the caller its owner
+   * @param claim comes first, and throws if the task may not run
+   */
+  public void runInCaller(Runnable task, @Nullable PoolTask<?> own, Runnable claim) {
     ClassLoader callers = Thread.currentThread().getContextClassLoader();
     try {
       if (task instanceof NumberedTask || nestedRuns.depth() > 0) {
-        runWithOwnInterrupts(task);
+        runWithOwnInterrupts(task, claim, own);
       } else {
+        claim.run();
         task.run();
       }
     } finally {
@@ -42,12 +48,19 @@ public final class NestedRunner {
     }
   }
 
-  private void runWithOwnInterrupts(Runnable task) {
+  private void runWithOwnInterrupts(Runnable task, Runnable claim, @Nullable PoolTask<?> own) {
     StackGuard.check();
     // So that its timeout or cancel finds it, and not a task around it.
     NestedRuns.Run run = nestedRuns.enter(task);
     try {
-      task.run();
+      claim.run();
+      try {
+        task.run();
+      } finally {
+        if (own != null) {
+          own.leave();
+        }
+      }
     } finally {
       boolean mayBeTheCallers = Thread.interrupted();
       nestedRuns.leave(run);

@@ -18,6 +18,11 @@ public final class OverloadControl {
   /** Set before the first task, if at all. */
   private @Nullable QueueWaitLimit waitLimit;
 
+  /** The submitters of tasks with no group that are blocked for {@code maxQueueWait}, or null. */
+  private @Nullable WaitQueue blockedForTime;
+
+  private volatile boolean heldBackThreads;
+
   OverloadControl(OwnQueueDispatcher dispatcher) {
     this.dispatcher = dispatcher;
     this.ready = dispatcher.readyQueue();
@@ -26,10 +31,17 @@ public final class OverloadControl {
 
   void limitQueueWait(long nanos) {
     waitLimit = new QueueWaitLimit(dispatcher, nanos);
+    blockedForTime = new WaitQueue();
+  }
+
+  @Nullable WaitQueue blockedForTime() {
+    return blockedForTime;
   }
 
   /** Whether {@code maxQueueWait} lets a task in. */
-  boolean startsInTime(Runnable task, int blockedAhead) {
+  boolean startsInTime(Runnable task) {
+    int blockedAhead =
+        blockedForTime == null || blockedForTime.callerIsFirst() ? 0 : blockedForTime.size();
     // A pool that is too slow counts as full, and a full pool first grows to its maximum.
     return waitLimit == null
         || waitLimit.allows(task, blockedAhead)
@@ -38,7 +50,7 @@ public final class OverloadControl {
 
   /** Whether a task waits for nothing but a thread. */
   public boolean needsEveryThread() {
-    return !ready.isPaused() && count.runnable() > dispatcher.workers.size();
+    return !ready.hidesTasks() && count.runnable() > dispatcher.workers.size();
   }
 
   /** Whether a task that has just been turned away was so for its group or its wait. */
@@ -54,20 +66,33 @@ public final class OverloadControl {
     return waitLimit != null && waitLimit.refusedLast() ? waitLimit.describeRefusal() : null;
   }
 
-  private boolean foundGroupFull(Runnable task) {
+  public boolean foundGroupFull(Runnable task) {
     return dispatcher.asOwn(task) instanceof NumberedTask<?> own && own.foundGroupFull();
   }
 
-  /**
-   * Returns how many tasks need a thread, less those that wait for a permit. One keeps a thread.
-   */
-  long permitted() {
-    long runnable = count.runnable();
+  /** Returns how many of the threads that the waiting tasks call for would have a permit to use. */
+  long threadsWithAPermit(long threads) {
     RateLimiter limiter = ready.limiter();
-    // The permits first, so that a task which starts meanwhile is not missed.
-    return limiter == null
-        ? runnable
-        : Math.min(runnable, Math.max(1, limiter.permits() + count.running()));
+    if (limiter == null) {
+      return threads;
+    }
+    // The permits first, so that a task which starts meanwhile is not missed. One thread always
+    // stays,
+    // as it keeps the JVM alive for the tasks that wait.
+    long useful = Math.max(1, limiter.permits() + count.running());
+    if (useful < threads) {
+      heldBackThreads = true;
+    }
+    return Math.min(threads, useful);
+  }
+
+  /** Returns, once, whether the rate limit has kept a thread from starting. */
+  boolean takeHeldBackThreads() {
+    boolean held = heldBackThreads;
+    if (held) {
+      heldBackThreads = false;
+    }
+    return held;
   }
 
   /**
@@ -84,6 +109,27 @@ public final class OverloadControl {
       limiter.started();
     }
     return starts;
+  }
+
+  /** Like {@link #startIf}, for a claim that takes the lock of a key, or throws. */
+  public boolean startAfter(Runnable claim) {
+    RateLimiter limiter = ready.limiter();
+    if (limiter == null) {
+      claim.run();
+      return true;
+    }
+    StackGuard.check();
+    if (!limiter.reserveIf(() -> true)) {
+      return false;
+    }
+    try {
+      claim.run();
+    } catch (Throwable refused) {
+      limiter.refund();
+      throw refused;
+    }
+    limiter.started();
+    return true;
   }
 
   /** Returns the time until the rate limit lets a task start. */

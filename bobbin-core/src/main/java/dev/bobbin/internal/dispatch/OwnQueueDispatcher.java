@@ -76,10 +76,6 @@ public final class OwnQueueDispatcher extends Dispatcher {
     limitsWait = true;
   }
 
-  boolean limitsWait() {
-    return limitsWait;
-  }
-
   public OverloadControl overload() {
     return overload;
   }
@@ -130,8 +126,7 @@ public final class OwnQueueDispatcher extends Dispatcher {
 
   @Override
   public boolean offer(Runnable task) {
-    return (!limitsWait || overload.startsInTime(task, blockedSubmitters.size()))
-        && offerIfRoom(task);
+    return (!limitsWait || overload.startsInTime(task)) && offerIfRoom(task);
   }
 
   /** Like {@link #offer(Runnable)}, however long the task would wait. */
@@ -241,7 +236,7 @@ public final class OwnQueueDispatcher extends Dispatcher {
    * core, or have an earlier task to take ({@code latency-sleep}, {@code ramp-up}).
    */
   private boolean mustWake() {
-    return (gauge.tasksAreSlow() ? idle.hasSleepers() : idle.needsWaking()) && !ready.isPaused();
+    return (gauge.tasksAreSlow() ? idle.hasSleepers() : idle.needsWaking()) && !ready.hidesTasks();
   }
 
   private boolean needsThreadFor(long accepted, long departedBefore) {
@@ -300,13 +295,12 @@ public final class OwnQueueDispatcher extends Dispatcher {
       started =
           !idleWorkersSuffice()
               && start(
-                  null, threads -> threads < workers.limits().threadsFor(overload.permitted()));
+                  null,
+                  threads ->
+                      threads
+                          < overload.threadsWithAPermit(
+                              workers.limits().threadsFor(count.runnable())));
     } while (started);
-  }
-
-  @Override
-  public boolean tryStartInCaller() {
-    return overload.startIf(() -> true);
   }
 
   private boolean idleWorkersSuffice() {
@@ -318,7 +312,8 @@ public final class OwnQueueDispatcher extends Dispatcher {
   @Override
   public boolean needsMoreThan(int threads) {
     // Tasks in gates keep one thread, and with it the JVM.
-    return threads < Math.min(overload.permitted(), workers.limits().ceiling())
+    return threads
+            < overload.threadsWithAPermit(Math.min(count.runnable(), workers.limits().ceiling()))
         || (threads == 0 && count.inGates() > 0);
   }
 
@@ -345,6 +340,10 @@ public final class OwnQueueDispatcher extends Dispatcher {
     blockedSubmitters.signal();
     ready.sweepIfDue();
     quiescence.check();
+    // Workers that wait for a permit would not learn that nothing is left.
+    if (ready.hidesTasks() && ready.isClosed() && ready.isExhausted()) {
+      idle.wakeUnlessSearching(1);
+    }
   }
 
   @Override
@@ -387,7 +386,7 @@ public final class OwnQueueDispatcher extends Dispatcher {
 
   /** Returns how many tasks are running, or have one of this many threads there for them. */
   long assigned(int threads) {
-    long wanting = ready.isPaused() ? count.running() : count.runnable();
+    long wanting = ready.hidesTasks() ? count.running() : count.runnable();
     return Math.max(0, Math.min(wanting, threads));
   }
 
@@ -440,7 +439,7 @@ public final class OwnQueueDispatcher extends Dispatcher {
 
   @Override
   public boolean isPaused() {
-    return ready.isPausedByUser();
+    return ready.isPaused();
   }
 
   /** Keeps workers from taking tasks, until {@link #resume} or shutdown. */

@@ -154,7 +154,7 @@ final class OwnQueueSource implements TaskSource {
         idle.wakeUnlessSearching(1);
       }
       // One task's end may free both a key and a group, and permits come back unannounced.
-      if (leftWork || ready.limiter() != null) {
+      if (leftWork || dispatcher.overload().takeHeldBackThreads()) {
         dispatcher.startThreadsForAccepted();
       }
       reader.starting();
@@ -362,7 +362,8 @@ final class OwnQueueSource implements TaskSource {
       long allowed = Math.max(workers.idleNanosAllowed(), leastIdleNanos);
       if (slept >= allowed && idle.stopSleeping(sleeper)) {
         mayLeave = workers.tryRetire(slept);
-        leastIdleNanos = ready.isPaused() || dispatcher.countInGates() > 0 ? NEEDED_LATER_NANOS : 0;
+        leastIdleNanos =
+            ready.hidesTasks() || dispatcher.countInGates() > 0 ? NEEDED_LATER_NANOS : 0;
         return false;
       }
       // A stray interrupt would turn every park into a spin. Shutdown has its own wake.

@@ -58,6 +58,9 @@ public class PoolTask<T extends @Nullable Object> extends TaskFuture<T>
     return false;
   }
 
+  /** Starts the clocks that count from its submission, unless they are running. */
+  protected void startTimeouts() {}
+
   /** Call this when it is refused. Returns false if it has timed out, or is about to. */
   public boolean cancelTimeout() {
     return true;

@@ -2,29 +2,27 @@ package dev.bobbin.internal.dispatch;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.bobbin.internal.dispatch.GroupSource.Contention;
 import dev.bobbin.internal.workers.WorkerSet;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides whether a new task would wait too long. Submitters do all of the work, and only when the
- * task cannot start at once.
+ * Decides whether a new task would wait too long. Submitters do all of the work.
  *
- * <p>The estimate is the longest of three: by the pool's rate of starts, by that of the task's
- * group, and by the rate limit.
+ * <p>The estimate is the longest of four: by the pool's rate of starts, by those of the task's
+ * priority and its group, and by the rate limit.
  */
 final class QueueWaitLimit {
-  private static final Contention NO_GROUPS = new Contention(0, 0, 0, 0);
 
   private final OwnQueueDispatcher dispatcher;
   private final ReadyQueue ready;
   private final TaskCount count;
   private final long limitNanos;
 
-  /** Guarded by its own monitor. */
-  private final StartRate rate;
+  /** One for each priority, guarded by its own monitor. */
+  private final StartRate[] rates = new StartRate[ReadyQueue.PRIORITIES];
 
   /**
    * For each submitter, the estimate for its last task if that was too long, and else 0. It is of a
@@ -37,7 +35,7 @@ final class QueueWaitLimit {
     this.ready = dispatcher.readyQueue();
     this.count = dispatcher.taskCount();
     this.limitNanos = limitNanos;
-    this.rate = new StartRate(limitNanos);
+    Arrays.setAll(rates, _ -> new StartRate(limitNanos));
   }
 
   /** Returns whether a task would start in time, with so many blocked submitters ahead of it. */
@@ -53,7 +51,7 @@ final class QueueWaitLimit {
     boolean busy = threadsAreBusy();
     long inPool =
         waitInPool(grouped, own == null ? ReadyQueue.NORMAL : own.priority(), blockedAhead, busy);
-    if (grouped == null || isThrottled()) {
+    if (grouped == null) {
       return inPool;
     }
     GroupSource groups = requireNonNull(ready.groups());
@@ -66,53 +64,53 @@ final class QueueWaitLimit {
     if (!threadsAreBusy && limiter == null) {
       return 0;
     }
-    long ahead = blockedAhead + tasksAhead(grouped, priority);
-    return Math.max(
-        threadsAreBusy ? atPoolsRate(ahead) : 0,
-        limiter == null ? 0 : limiter.nanosUntilPermit(ahead));
+    TasksAhead ahead = TasksAhead.of(dispatcher, grouped, priority);
+    long alike =
+        ahead.alike() + (grouped == null && priority != ReadyQueue.HIGH ? blockedAhead : 0);
+    long all = ahead.higher() + alike;
+    long forPermit = limiter == null ? 0 : limiter.nanosUntilPermit(all);
+    if (!threadsAreBusy) {
+      return forPermit;
+    }
+    // Higher priorities that arrive later go first too, which only the second rate shows.
+    long atOwnRate =
+        priority == ReadyQueue.HIGH || !ready.hasPriorities() ? 0 : atRateOf(priority, alike);
+    return Math.max(forPermit, Math.max(atRateOf(ReadyQueue.HIGH, all), atOwnRate));
   }
 
   /** Whether no thread is free or about to be started for a new task. */
   private boolean threadsAreBusy() {
+    if (ready.hidesTasks()) {
+      return ready.isPaused();
+    }
     WorkerSet workers = dispatcher.workers();
-    return ready.isPausedByUser()
-        || (dispatcher.idleWorkers().count() == 0
-            && !isThrottled()
-            && workers.sizeWithStarting() == workers.size()
-            && workers.size() >= workers.limits().threadsFor(count.runnable() + 1)
-            && count.runnable() >= workers.size());
+    long runnable = count.runnable();
+    int threads = workers.size();
+    if (runnable >= threads
+        && dispatcher.idleWorkers().count() == 0
+        && workers.sizeWithStarting() == threads
+        && threads >= workers.limits().threadsFor(runnable + 1)) {
+      return true;
+    }
+    // This task may take the last thread. If they all hang, the next task must find that dated.
+    if (runnable + 1 >= threads && runnable <= workers.limits().ceiling()) {
+      atRateOf(ReadyQueue.HIGH, 0);
+    }
+    return false;
   }
 
-  private boolean isThrottled() {
-    return ready.isPaused() && !ready.isPausedByUser();
-  }
-
-  private long atPoolsRate(long tasksAhead) {
+  /** Judges by the starts of this priority and lower ones. */
+  private long atRateOf(int priority, long tasksAhead) {
+    StartRate rate = rates[priority];
     synchronized (rate) {
+      long started = -ready.takenFromSlotsAbove(priority) + count.taken();
       rate.sample(
           System.nanoTime(),
-          count.taken(),
+          started,
           dispatcher.idleWorkers().sleeps(),
           Math.max(1, dispatcher.workers().size()));
       return rate.expectedWait(tasksAhead);
     }
-  }
-
-  private long tasksAhead(@Nullable NumberedTask<?> grouped, int priority) {
-    GroupSource source = ready.groups();
-    Contention groups = source == null ? NO_GROUPS : source.contentionFor(grouped, priority);
-    long waiting = Math.max(0, count.runnable() - count.running());
-    long high = ready.sizeOf(ReadyQueue.HIGH);
-    long low = ready.sizeOf(ReadyQueue.LOW);
-    long normal = Math.max(0, waiting - groups.startable() - high - low);
-    long ungrouped = priority == ReadyQueue.HIGH ? high : priority == ReadyQueue.LOW ? low : normal;
-    long higher =
-        priority == ReadyQueue.HIGH ? 0 : priority == ReadyQueue.LOW ? high + normal : high;
-    // Each other group has a turn before the new task, and before each of its own group's tasks.
-    long own = grouped == null ? ungrouped : groups.own();
-    long others = groups.groups() + (ungrouped > 0 ? 1 : 0) - (own > 0 ? 1 : 0);
-    long inTurns = own + (own + 1) * Math.max(0, others);
-    return higher + Math.min(groups.higher() + inTurns, ungrouped + groups.startable());
   }
 
   /** Whether the calling thread's last task would have waited too long. */

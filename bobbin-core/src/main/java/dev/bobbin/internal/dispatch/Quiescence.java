@@ -47,7 +47,8 @@ public final class Quiescence {
     long done = endingsDone.get();
 
     long completed = count.completed();
-    long active = dispatcher.readyQueue().isPaused() ? count.taken() - completed : count.runnable();
+    long active =
+        dispatcher.readyQueue().hidesTasks() ? count.taken() - completed : count.runnable();
     boolean hasNoThread =
         running > 0
             && running == dispatcher.workers().size()

@@ -110,10 +110,18 @@ public final class RateLimiter {
     return claimed;
   }
 
-  /** Must follow each reservation. */
+  /** Must follow each reservation that is not refunded. */
   synchronized void started() {
     window.add(clock.now());
     reserved--;
+  }
+
+  /** Undoes a reservation. */
+  void refund() {
+    synchronized (this) {
+      reserved--;
+    }
+    review();
   }
 
   private boolean hasPermit() {
@@ -168,7 +176,7 @@ public final class RateLimiter {
       throttleIfExhausted();
       ready.setThrottled(alarm != null);
     }
-    if (!ready.isPaused() && dispatcher.holdsTasks()) {
+    if (!ready.hidesTasks() && (dispatcher.holdsTasks() || ready.isClosed())) {
       dispatcher.wakeForAccepted();
       dispatcher.startThreadsForAccepted();
     }

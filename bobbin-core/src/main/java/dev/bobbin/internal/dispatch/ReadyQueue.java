@@ -37,9 +37,9 @@ public final class ReadyQueue {
   private volatile boolean hasOptions;
   private volatile @Nullable RateLimiter limiter;
   private volatile @Nullable GroupSource groups;
-  private volatile boolean pausedByUser;
-  private boolean throttled;
   private volatile boolean paused;
+  private boolean throttled;
+  private volatile boolean hidden;
   private volatile boolean closed;
   private volatile long stampingSince;
   private volatile long takenFromHeaps;
@@ -156,7 +156,7 @@ public final class ReadyQueue {
   private Level newLevel(int id, int priority) {
     TaskQueue queue = new TaskQueue(CHUNK_SLOTS);
     queue.stampWith(stampingSince == 0 ? null : System::nanoTime);
-    queue.setPaused(paused);
+    queue.setPaused(hidden);
     if (closed) {
       queue.close();
     }
@@ -238,7 +238,7 @@ public final class ReadyQueue {
   /** Takes a task for the calling worker, if it is still the oldest and there is no pause. */
   synchronized @Nullable NumberedTask<?> pollReleased(Level level, long number) {
     NumberedTask<?> oldest = level.released.oldest();
-    if (paused || oldest == null || oldest.number != number) {
+    if (hidden || oldest == null || oldest.number != number) {
       return null;
     }
     takeFromHeap(oldest);
@@ -296,6 +296,19 @@ public final class ReadyQueue {
     return appended;
   }
 
+  boolean hasPriorities() {
+    return levels.length > 1;
+  }
+
+  /** Returns how many tasks of higher priorities workers have taken, not counting released ones. */
+  long takenFromSlotsAbove(int priority) {
+    long taken = 0;
+    for (Level level : all) {
+      taken += level.priority < priority ? level.queue.taken() : 0;
+    }
+    return taken;
+  }
+
   long takenFromGroups() {
     GroupSource source = groups;
     return source == null ? 0 : source.taken();
@@ -351,16 +364,16 @@ public final class ReadyQueue {
   // Pausing and closing
 
   /** Whether it hides its tasks from workers: for a pause, or for want of a permit. */
+  boolean hidesTasks() {
+    return hidden;
+  }
+
   boolean isPaused() {
     return paused;
   }
 
-  boolean isPausedByUser() {
-    return pausedByUser;
-  }
-
   synchronized void setPaused(boolean pause) {
-    pausedByUser = pause;
+    paused = pause;
     hideOrShow();
   }
 
@@ -370,9 +383,9 @@ public final class ReadyQueue {
   }
 
   private void hideOrShow() {
-    paused = pausedByUser || throttled;
+    hidden = paused || throttled;
     for (Level level : all) {
-      level.queue.setPaused(paused);
+      level.queue.setPaused(hidden);
     }
   }
 

@@ -99,7 +99,7 @@ final class ReadyQueueReader {
       return task;
     }
     task = pollUngrouped(level);
-    return task != null || ready.isPaused() ? task : TaskQueue.LOST_RACE;
+    return task != null || ready.hidesTasks() ? task : TaskQueue.LOST_RACE;
   }
 
   private @Nullable Runnable pollUngrouped(Level level) {
@@ -139,7 +139,7 @@ final class ReadyQueueReader {
       return level.queue.poll(positions[level.priority].cursor);
     }
     Runnable task = ready.pollReleased(level, released);
-    return task != null || ready.isPaused() ? task : TaskQueue.LOST_RACE;
+    return task != null || ready.hidesTasks() ? task : TaskQueue.LOST_RACE;
   }
 
   /**
@@ -214,7 +214,7 @@ final class ReadyQueueReader {
 
   /** Whether there is something to act on: a task, or the end of a closed queue. */
   boolean hasWork() {
-    if (ready.isPaused()) {
+    if (ready.hidesTasks()) {
       return ready.isClosed() && ready.isExhausted();
     }
     GroupSource groups = ready.groups();

@@ -34,7 +34,7 @@ public final class StartRate {
   }
 
   /**
-   * Call this only while a new task would have to wait.
+   * Call this only while every thread has a task, or is about to.
    *
    * @param started how many tasks have ever started
    * @param lulls how often a thread has ever been short of work
@@ -47,9 +47,10 @@ public final class StartRate {
       nanos = 0;
       lastStartAt = now;
     } else {
-      starts += started - sampledStarts;
+      // The count is a difference of two that are read in turn, and can seem to fall.
+      starts += Math.max(0, started - sampledStarts);
       nanos += (double) (now - sampledAt);
-      lastStartAt = started == sampledStarts ? lastStartAt : now;
+      lastStartAt = started <= sampledStarts ? lastStartAt : now;
       double kept = Math.min(1, (double) MEMORY * limitNanos / Math.max(1, nanos));
       starts *= kept;
       nanos *= kept;

@@ -56,7 +56,7 @@ public final class Turn extends Padding {
   }
 
   private boolean goesOnTo(NumberedTask<?> next) {
-    if (ready.isPaused() || ready.isClosed() || workers.isStopping() || workers.isOverLimit()) {
+    if (ready.hidesTasks() || ready.isClosed() || workers.isStopping() || workers.isOverLimit()) {
       return false;
     }
     if (reader.hasOtherPriorityThan(next.priority())) {

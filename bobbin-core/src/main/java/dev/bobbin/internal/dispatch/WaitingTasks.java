@@ -157,7 +157,7 @@ public final class WaitingTasks {
 
   /** Returns how many tasks will have been taken once every thread has one. */
   private long served() {
-    return ready.isPaused()
+    return ready.hidesTasks()
         ? 0
         : dispatcher.taskCount().completed() + dispatcher.workers().sizeWithStarting();
   }

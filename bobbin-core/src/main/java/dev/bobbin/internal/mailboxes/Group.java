@@ -6,12 +6,15 @@ import dev.bobbin.internal.dispatch.WaitQueue;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The tasks of one group, and its counts. The inherited list has those that are running. The
- * monitor of {@link Groups} guards it.
+ * The tasks of one group, and its counts. It is a mailbox only so that a {@link MailboxTable} can
+ * hold it, and the inherited list stays empty. The monitor of {@link Groups} guards it.
  */
 final class Group extends Mailbox {
   /** One for each priority that it has had a task of. */
   final @Nullable GroupQueue[] queues = new GroupQueue[ReadyQueue.PRIORITIES];
+
+  final GroupedList runners = new GroupedList.OfGroup();
+  int running;
 
   /** Its tasks that are not running: in its queues, behind a key, or between two attempts. */
   int waiting;
@@ -34,10 +37,6 @@ final class Group extends Mailbox {
     super(key, hash);
   }
 
-  int running() {
-    return size();
-  }
-
   GroupQueue queue(int priority) {
     GroupQueue queue = queues[priority];
     if (queue == null) {
@@ -55,6 +54,6 @@ final class Group extends Mailbox {
 
   @Override
   boolean isIdle() {
-    return waiting == 0 && running() == 0 && blockedSubmitters == 0;
+    return waiting == 0 && running == 0 && blockedSubmitters == 0;
   }
 }

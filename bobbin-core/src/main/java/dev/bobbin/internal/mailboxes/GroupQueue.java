@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.bobbin.internal.dispatch.NumberedTask;
 import dev.bobbin.internal.dispatch.TaskHeap;
 import dev.bobbin.internal.dispatch.TaskList;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,11 +15,10 @@ import org.jspecify.annotations.Nullable;
  */
 final class GroupQueue extends Rotation.Member {
   final Group group;
+  final GroupedList droppable = new GroupedList.OfGroup();
   private final TaskList fresh = new TaskList();
   private final TaskHeap released = new TaskHeap();
   private int size;
-  private @Nullable GroupedTask<?> oldestDroppable;
-  private @Nullable GroupedTask<?> newestDroppable;
 
   GroupQueue(Group group) {
     this.group = group;
@@ -57,46 +55,11 @@ final class GroupQueue extends Rotation.Member {
     return (GroupedTask<?>) requireNonNull(fromHeap ? inHeap : listed);
   }
 
-  /** Adds the tasks whose numbers are above this one, and perhaps others. */
-  void listAfter(long number, List<NumberedTask<?>> sink) {
-    fresh.forEachAfter(number, sink::add);
-    released.listInto(sink);
-  }
-
-  // Tasks that may be dropped
-
-  void addDroppable(GroupedTask<?> task) {
-    task.older = newestDroppable;
-    if (newestDroppable == null) {
-      oldestDroppable = task;
-    } else {
-      newestDroppable.newer = task;
-    }
-    newestDroppable = task;
-  }
-
-  void removeDroppable(GroupedTask<?> task) {
-    GroupedTask<?> older = task.older;
-    GroupedTask<?> newer = task.newer;
-    task.older = null;
-    task.newer = null;
-    if (newer != null) {
-      newer.older = older;
-    } else {
-      newestDroppable = older;
-    }
-    if (older != null) {
-      older.newer = newer;
-    } else {
-      oldestDroppable = newer;
-    }
-  }
-
   /** Passes over tasks that are still entering the pool, or already leaving. */
   @Nullable GroupedTask<?> oldestDroppable() {
-    GroupedTask<?> task = oldestDroppable;
+    GroupedTask<?> task = droppable.oldest();
     while (task != null && !task.isQueued()) {
-      task = task.newer;
+      task = droppable.newer(task);
     }
     return task;
   }

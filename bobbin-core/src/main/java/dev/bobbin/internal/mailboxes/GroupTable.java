@@ -2,8 +2,10 @@ package dev.bobbin.internal.mailboxes;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.bobbin.internal.dispatch.NumberedTask;
 import dev.bobbin.internal.dispatch.ReadyQueue;
 import java.util.Arrays;
+import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -23,10 +25,14 @@ final class GroupTable {
   private final long[] readyAt = new long[ReadyQueue.PRIORITIES];
   private long heldBack;
 
+  /** The ready tasks of all groups: for each priority, those that may be dropped and the others. */
+  private final GroupedList[] allReady = new GroupedList[2 * ReadyQueue.PRIORITIES];
+
   GroupTable(int runningLimit, int queuedLimit) {
     this.runningLimit = runningLimit;
     this.queuedLimit = queuedLimit;
     Arrays.setAll(rotations, _ -> new Rotation());
+    Arrays.setAll(allReady, _ -> new GroupedList.OfPool());
   }
 
   @Nullable Group find(GroupedTask<?> task) {
@@ -58,6 +64,16 @@ final class GroupTable {
     return rotations[priority];
   }
 
+  GroupedList allReady(int priority, boolean droppable) {
+    return allReady[2 * priority + (droppable ? 1 : 0)];
+  }
+
+  void listReady(List<NumberedTask<?>> sink) {
+    for (GroupedList list : allReady) {
+      list.listInto(sink);
+    }
+  }
+
   long readyAt(int priority) {
     return readyAt[priority];
   }
@@ -69,7 +85,7 @@ final class GroupTable {
 
   /** Returns how many more of the group's tasks may run. */
   int freePlaces(Group group) {
-    return Math.max(0, runningLimit - group.running());
+    return Math.max(0, runningLimit - group.running);
   }
 
   // The steps of a task
@@ -78,13 +94,14 @@ final class GroupTable {
     task.group = group;
     group.waiting++;
     if (task.mayBeDropped) {
-      group.queue(task.priority()).addDroppable(task);
+      group.queue(task.priority()).droppable.add(task);
     }
   }
 
   void makeReady(GroupedTask<?> task, boolean isNew) {
     Group group = requireNonNull(task.group);
     group.queue(task.priority()).add(task, isNew);
+    allReady(task.priority(), task.mayBeDropped).add(task);
     group.ready++;
     readyAt[task.priority()]++;
     update(group);
@@ -94,6 +111,7 @@ final class GroupTable {
   void dequeue(GroupedTask<?> task) {
     Group group = requireNonNull(task.group);
     group.queue(task.priority()).remove(task);
+    allReady(task.priority(), task.mayBeDropped).remove(task);
     group.ready--;
     readyAt[task.priority()]--;
     update(group);
@@ -104,7 +122,8 @@ final class GroupTable {
     Group group = requireNonNull(task.group);
     stopWaiting(task, group);
     task.isRunning = true;
-    group.add(task);
+    group.runners.add(task);
+    group.running++;
     group.started++;
     update(group);
   }
@@ -115,8 +134,9 @@ final class GroupTable {
     task.group = null;
     if (task.isRunning) {
       task.isRunning = false;
-      group.remove(task);
-      group.lulls += group.ready == 0 ? 1 : 0;
+      group.runners.remove(task);
+      group.running--;
+      group.lulls += group.waiting == 0 ? 1 : 0;
       update(group);
     } else {
       stopWaiting(task, group);
@@ -126,7 +146,7 @@ final class GroupTable {
   private static void stopWaiting(GroupedTask<?> task, Group group) {
     group.waiting--;
     if (task.mayBeDropped) {
-      group.queue(task.priority()).removeDroppable(task);
+      group.queue(task.priority()).droppable.remove(task);
     }
   }
 

@@ -21,8 +21,10 @@ public class GroupedTask<T extends @Nullable Object> extends KeyedTask<T> {
 
   // Guarded by the monitor of the pool's Groups.
   @Nullable Group group;
-  @Nullable GroupedTask<?> older;
-  @Nullable GroupedTask<?> newer;
+  @Nullable GroupedTask<?> olderInGroup;
+  @Nullable GroupedTask<?> newerInGroup;
+  @Nullable GroupedTask<?> olderInPool;
+  @Nullable GroupedTask<?> newerInPool;
   boolean isInHeap;
   boolean isRunning;
 

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,7 +31,6 @@ public final class Groups extends Gate<GroupedTask<?>> implements GroupSource {
   private static final int LARGEST_NAMED = 3;
 
   private final GroupTable table;
-  private final OldestWaiting.Searches searches = new OldestWaiting.Searches();
 
   // Written under the monitor, by publish(). The first two have a bit for each priority.
   private volatile int withReadyTasks;
@@ -117,13 +117,17 @@ public final class Groups extends Gate<GroupedTask<?>> implements GroupSource {
     return hasRoom;
   }
 
-  /** A task that a free thread is coming for does not count as waiting, however slow that is. */
+  /**
+   * Tasks beyond the queued limit fit if they are as good as running: they are ready and under the
+   * running limit, the pool has threads for them, and it is not paused. So the limits are exact
+   * however slowly threads wake.
+   */
   private boolean fits(Group group, boolean isReady) {
     long excess = group.waiting + 1L - table.queuedLimit;
     return excess <= 0
         || (excess <= Math.min(group.ready + (isReady ? 1 : 0), table.freePlaces(group))
             && excess <= spareThreads() + group.ready - group.heldBack
-            && !isPausedOrClosed());
+            && !mayStartNothing());
   }
 
   /** Takes a task of a group on from another gate. Returns false if the pool has been stopped. */
@@ -133,7 +137,7 @@ public final class Groups extends Gate<GroupedTask<?>> implements GroupSource {
     }
     receiveAsReady(task);
     table.makeReady(task, /* isNew= */ false);
-    searches.arrivedLate(task.number());
+
     publish(requireNonNull(task.group));
     return true;
   }
@@ -151,7 +155,7 @@ public final class Groups extends Gate<GroupedTask<?>> implements GroupSource {
   }
 
   private synchronized @Nullable NumberedTask<?> giveTurn(int priority, boolean ungroupedWait) {
-    if (isPausedOrClosed()) {
+    if (mayStartNothing()) {
       return null;
     }
     if (!(table.rotation(priority).nextTurn(ungroupedWait) instanceof GroupQueue queue)) {
@@ -177,10 +181,12 @@ public final class Groups extends Gate<GroupedTask<?>> implements GroupSource {
     if (!holds(task)) {
       return false;
     }
-    List<Thread> blockers = blockersOf((GroupedTask<?>) task);
-    boolean mayRun = blockers.isEmpty() || blockers.contains(Thread.currentThread());
+    GroupedTask<?> grouped = (GroupedTask<?>) task;
+    boolean mayRun =
+        table.freePlaces(requireNonNull(grouped.group)) > 0
+            || blockersOf(grouped).contains(Thread.currentThread());
     if (mayRun) {
-      start((GroupedTask<?>) task);
+      start(grouped);
       takeOutReady(task);
     }
     return mayRun;
@@ -202,19 +208,14 @@ public final class Groups extends Gate<GroupedTask<?>> implements GroupSource {
 
   synchronized List<Thread> blockersOf(GroupedTask<?> task) {
     Group group = task.group;
-    if (group == null || !holds(task) || table.freePlaces(group) > 0) {
-      return List.of();
+    List<GroupedTask<?>> running = new ArrayList<>();
+    if (group != null && holds(task) && table.freePlaces(group) == 0) {
+      group.runners.listInto(running);
     }
-    List<Thread> runners = new ArrayList<>();
-    group.forEachAfter(
-        NumberedTask.BEFORE_ALL,
-        running -> {
-          Thread owner = running.owner();
-          if (owner != null) {
-            runners.add(owner);
-          }
-        });
-    return List.copyOf(runners);
+    List<Thread> threads =
+        running.stream().flatMap(each -> Stream.ofNullable(each.owner())).toList();
+    // A task that is between two owners is about to free its place, or to use it.
+    return threads.size() == running.size() ? threads : List.of();
   }
 
   // Going out
@@ -324,6 +325,7 @@ public final class Groups extends Gate<GroupedTask<?>> implements GroupSource {
     return new Contention(
         higher,
         all - heldBack,
+        all,
         table.rotation(priority).groups(),
         group == null ? 0 : group.readyAt(priority));
   }
@@ -332,53 +334,49 @@ public final class Groups extends Gate<GroupedTask<?>> implements GroupSource {
   public synchronized long expectedWait(
       NumberedTask<?> task, long now, long limitNanos, boolean threadsAreBusy) {
     Group group = table.find((GroupedTask<?>) task);
-    // With none of its tasks ready, the group's own rate says nothing of its next turn.
-    if (group == null
-        || group.ready
-            < (threadsAreBusy ? Math.min(1, table.freePlaces(group)) : table.freePlaces(group))) {
+    if (group == null || !waitsAtItsOwnRate(group, threadsAreBusy)) {
       return 0;
     }
     if (group.startRate == null) {
       group.startRate = new StartRate(limitNanos);
     }
-    long ahead = 0;
-    for (int priority = 0; priority <= task.priority(); priority++) {
-      ahead += group.readyAt(priority);
+    long ahead = group.waiting;
+    for (int lower = task.priority() + 1; lower < ReadyQueue.PRIORITIES; lower++) {
+      ahead -= group.readyAt(lower);
     }
     int threads = Math.min(table.runningLimit, dispatcher.workers().limits().ceiling());
     group.startRate.sample(now, group.started, group.lulls, threads);
     return group.startRate.expectedWait(ahead);
   }
 
+  /** If it waits for a permit, or has nothing ready, its past starts say nothing of its next. */
+  private boolean waitsAtItsOwnRate(Group group, boolean threadsAreBusy) {
+    int free = table.freePlaces(group);
+    return free == 0
+        || (threadsAreBusy ? group.ready > 0 : group.ready >= free && !mayStartNothing());
+  }
+
   // Looking in
 
   @Override
   protected synchronized void listInto(List<NumberedTask<?>> sink) {
-    listAfter(NumberedTask.BEFORE_ALL, sink);
+    table.listReady(sink);
   }
 
-  private void listAfter(long number, List<NumberedTask<?>> sink) {
-    table.forEach(group -> {
-      for (GroupQueue queue : group.queues) {
-        if (queue != null) {
-          queue.listAfter(number, sink);
-        }
-      }
-    });
-  }
-
+  /** It goes by the order in which tasks became ready, and tests only the first of each kind. */
   @Override
   protected synchronized @Nullable NumberedTask<?> oldest(
       int priority, long limit, Predicate<Runnable> wanted) {
-    return table.readyAt(priority) == 0
-        ? null
-        : searches
-            .of(priority, wanted)
-            .find(
-                limit,
-                dispatcher.nextNumber(),
-                this::listAfter,
-                task -> task.priority() == priority && holds(task) && wanted.test(task));
+    NumberedTask<?> droppable = ifWanted(table.allReady(priority, true).oldest(), wanted);
+    NumberedTask<?> other = ifWanted(table.allReady(priority, false).oldest(), wanted);
+    return droppable == null || (other != null && other.number() < droppable.number())
+        ? other
+        : droppable;
+  }
+
+  private static @Nullable NumberedTask<?> ifWanted(
+      @Nullable NumberedTask<?> task, Predicate<Runnable> wanted) {
+    return task != null && wanted.test(task) ? task : null;
   }
 
   @Override

@@ -16,6 +16,8 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -31,7 +33,9 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("ReferenceEquality")
 public final class Mailboxes extends Gate<KeyedTask<?>> {
   private final MailboxTable[] tables = new MailboxTable[KeyHash.STRIPES];
-  private final OldestWaiting.Searches searches = new OldestWaiting.Searches();
+  private final Map<Search, OldestWaiting> searches = new ConcurrentHashMap<>();
+
+  private record Search(int priority, Predicate<Runnable> wanted) {}
 
   Mailboxes(OwnQueueDispatcher dispatcher) {
     super(dispatcher);
@@ -173,7 +177,7 @@ public final class Mailboxes extends Gate<KeyedTask<?>> {
   @Override
   protected @Nullable NumberedTask<?> oldest(int priority, long limit, Predicate<Runnable> wanted) {
     return searches
-        .of(priority, wanted)
+        .computeIfAbsent(new Search(priority, wanted), _ -> new OldestWaiting())
         .find(
             limit,
             dispatcher.nextNumber(),

@@ -6,17 +6,14 @@ import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the oldest task in any mailbox or group, from a sorted list that serves many searches.
- * Tasks that arrive later are younger than all in that list, so they are listed only when it is
- * used up. That spares submitters a structure that would span all keys.
+ * Finds the oldest task in any mailbox, from a sorted list that serves many searches. Tasks that
+ * arrive later are younger than all in that list, so they are listed only when it is used up. That
+ * spares submitters a structure that would span all keys.
  */
 final class OldestWaiting {
   /** Weak, as it goes on holding tasks that have ended. */
@@ -24,37 +21,6 @@ final class OldestWaiting {
 
   /** Every waiting task with a lower number is in the list. */
   private long listedBefore;
-
-  /** One for each kind of task that is searched for. */
-  static final class Searches {
-    private final Map<Search, OldestWaiting> all = new ConcurrentHashMap<>();
-
-    /** The values again, as {@link #arrivedLate} must not allocate. */
-    private final List<OldestWaiting> listed = new CopyOnWriteArrayList<>();
-
-    private record Search(int priority, Predicate<Runnable> wanted) {}
-
-    OldestWaiting of(int priority, Predicate<Runnable> wanted) {
-      return all.computeIfAbsent(
-          new Search(priority, wanted),
-          _ -> {
-            OldestWaiting search = new OldestWaiting();
-            listed.add(search);
-            return search;
-          });
-    }
-
-    /** Has the next listing include a task that has come after younger ones. */
-    void arrivedLate(long number) {
-      for (int i = 0; i < listed.size(); i++) {
-        listed.get(i).relistFrom(number);
-      }
-    }
-  }
-
-  private synchronized void relistFrom(long number) {
-    listedBefore = Math.min(listedBefore, number);
-  }
 
   /** See {@link Mailboxes#oldest}. */
   synchronized @Nullable NumberedTask<?> find(

@@ -98,7 +98,8 @@ public final class TaskWithAttempts<T extends @Nullable Object> extends GroupedT
     return accepted;
   }
 
-  private void startTimeouts() {
+  @Override
+  protected void startTimeouts() {
     TaskOptions.Timeouts limits = options.timeouts();
     if (limits.overall() > 0 && needsStart(timeout)) {
       timeout = start(timeout, limits.overall(), this::expire);
@@ -354,7 +355,7 @@ public final class TaskWithAttempts<T extends @Nullable Object> extends GroupedT
 
   /** Returns false if the task has ended meanwhile. */
   private boolean awaitPermit() throws InterruptedException {
-    while (!pool().dispatcher().tryStartInCaller()) {
+    while (!pool().dispatcher().overload().startIf(() -> true)) {
       if (awaitEnd(pool().dispatcher().overload().nanosUntilPermit())) {
         return false;
       }
