@@ -15,6 +15,7 @@ import picocli.CommandLine.ScopeType;
       Consume.class,
       Batch.class,
       Depot.class,
+      Overload.class,
       Rhythms.class,
       Watch.class,
       Cluster.class
