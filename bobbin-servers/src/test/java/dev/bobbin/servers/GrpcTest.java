@@ -14,11 +14,14 @@ import io.grpc.ManagedChannel;
 import io.grpc.Metadata;
 import io.grpc.MethodDescriptor;
 import io.grpc.Server;
+import io.grpc.ServerCall;
+import io.grpc.ServerCallExecutorSupplier;
 import io.grpc.ServerServiceDefinition;
 import io.grpc.Status;
 import io.grpc.netty.shaded.io.grpc.netty.NettyChannelBuilder;
 import io.grpc.netty.shaded.io.grpc.netty.NettyServerBuilder;
 import io.grpc.stub.ClientCalls;
+import io.grpc.stub.MetadataUtils;
 import io.grpc.stub.ServerCalls;
 import io.grpc.stub.StreamObserver;
 import java.io.ByteArrayInputStream;
@@ -28,7 +31,9 @@ import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
+import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
 
 class GrpcTest extends Fixture {
@@ -37,6 +42,9 @@ class GrpcTest extends Fixture {
           .setType(MethodDescriptor.MethodType.UNARY)
           .setFullMethodName("Test/Work")
           .build();
+
+  private static final Metadata.Key<String> TENANT =
+      Metadata.Key.of("tenant", Metadata.ASCII_STRING_MARSHALLER);
 
   private Server server;
   private ManagedChannel channel;
@@ -116,6 +124,30 @@ class GrpcTest extends Fixture {
     assertThat(pool.stats().refused()).isZero();
   }
 
+  @Test
+  void tenantAtItsGroupsLimitLeavesThreadsForAnother() throws Exception {
+    start(
+        unbounded(3).groupLimits(2, Integer.MAX_VALUE),
+        grpc ->
+            grpc.callExecutor(
+                new ServerCallExecutorSupplier() {
+                  @Override
+                  public <Q, A> Executor getExecutor(ServerCall<Q, A> call, Metadata headers) {
+                    return pool.executorForGroup(headers.get(TENANT));
+                  }
+                }));
+    List<Future<String>> busy = startEach(8, name -> callAs("busy", name));
+    awaitLoad(2, 6);
+
+    Future<String> quiet = callAs("quiet", "quiet");
+
+    until(() -> begun.contains("quiet"));
+    assertThat(begun).hasSize(3);
+    openGate();
+    assertEachAnswered(busy);
+    assertThat(get(quiet)).isEqualTo("quiet");
+  }
+
   private List<Future<String>> saturate(int running, int queued) {
     List<Future<String>> answers = startEach(running + queued, this::call);
     awaitLoad(running, queued);
@@ -123,9 +155,15 @@ class GrpcTest extends Fixture {
   }
 
   private void start(ThreadPoolBuilder builder) throws IOException {
+    start(builder, UnaryOperator.identity());
+  }
+
+  private void start(ThreadPoolBuilder builder, UnaryOperator<NettyServerBuilder> options)
+      throws IOException {
     pool = builder.build();
     server =
-        NettyServerBuilder.forAddress(new InetSocketAddress(LOOPBACK, 0))
+        options
+            .apply(NettyServerBuilder.forAddress(new InetSocketAddress(LOOPBACK, 0)))
             .executor(pool)
             .maxConcurrentCallsPerConnection(1_000)
             .addService(
@@ -151,6 +189,14 @@ class GrpcTest extends Fixture {
 
   private Future<String> call(String name, CallOptions options) {
     return ClientCalls.futureUnaryCall(channel.newCall(WORK, options), name);
+  }
+
+  private Future<String> callAs(String tenant, String name) {
+    Metadata headers = new Metadata();
+    headers.put(TENANT, tenant);
+    return ClientCalls.futureUnaryCall(
+        MetadataUtils.newAttachHeadersInterceptor(headers).interceptCall(WORK, DEFAULT, channel),
+        name);
   }
 
   private static Status.Code failureOf(Future<String> answer) {
