@@ -114,13 +114,16 @@ class PageTest extends Fixture {
   @Test
   void namesStayText() {
     String markup = "<img src=icon.svg>&amp;\"é";
-    block(pool(markup, 1, 1), 1, markup);
-    awaitStuck(1);
+    ThreadPool pool = pool(markup, 2, 1);
+    block(pool, 1, markup);
+    pool.task(() -> gate.acquireUninterruptibly()).name(markup + " by name").submit();
+    awaitStuck(2);
     serveAndOpen();
 
     assertThat(browser.texts("h1, #pools .name, #workers .name, #workers .task"))
-        .hasSize(4)
+        .hasSize(6)
         .allMatch(text -> text.startsWith(markup));
+    assertThat(browser.texts("#workers .task")).contains(markup + " by name");
     assertThat(browser.texts("img")).hasSize(1);
   }
 
