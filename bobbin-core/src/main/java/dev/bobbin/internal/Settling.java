@@ -37,7 +37,7 @@ public final class Settling {
   private final Supplier<List<Pool>> pools;
 
   /** The tasks that are left to block, each with its {@link TaskWithAttempts#timeoutStage}. */
-  private final Map<Runnable, Long> blocked = new IdentityHashMap<>();
+  private final IdentityHashMap<Runnable, Long> blocked = new IdentityHashMap<>();
 
   /** The pools are asked for again and again, as a first timeout adds one for its alarms. */
   public Settling(Supplier<List<Pool>> pools) {
