@@ -1,5 +1,6 @@
 package dev.bobbin.internal.dispatch;
 
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,10 +10,11 @@ public interface GroupSource {
   /**
    * Takes a task of the group whose turn it is, for the calling worker.
    *
-   * @param ungroupedWait whether a task with no group is ready. Those take their turn as one group
+   * @param ungroupedWait says whether a task of a priority is ready that has no group. Those take
+   *     their turn as one group
    * @return null if it is their turn, or no task of this priority may start
    */
-  @Nullable NumberedTask<?> poll(int priority, boolean ungroupedWait);
+  @Nullable NumberedTask<?> poll(int priority, IntPredicate ungroupedWait);
 
   /** Whether a group that is under its running limit has a task of this priority. */
   boolean hasReady(int priority);

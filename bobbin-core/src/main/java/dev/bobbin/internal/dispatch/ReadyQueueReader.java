@@ -4,6 +4,7 @@ import dev.bobbin.internal.dispatch.ReadyQueue.Level;
 import dev.bobbin.internal.queue.Cursor;
 import dev.bobbin.internal.queue.TaskQueue;
 import java.util.Arrays;
+import java.util.function.IntPredicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +21,8 @@ final class ReadyQueueReader {
   private final @Nullable LocalReader locals;
 
   private final Position[] positions = new Position[ReadyQueue.PRIORITIES];
+
+  private final IntPredicate hasUngrouped = this::hasUngrouped;
 
   private boolean tookLocal;
 
@@ -93,13 +96,21 @@ final class ReadyQueueReader {
   }
 
   private @Nullable Runnable pollInTurn(Level level, GroupSource groups) {
-    boolean ungroupedWait = oldestUngrouped(level) != NumberedTask.NONE;
-    Runnable task = groups.poll(level.priority, ungroupedWait);
-    if (task != null || !ungroupedWait) {
-      return task;
+    Runnable task = groups.poll(level.priority, hasUngrouped);
+    if (task == null) {
+      task = pollUngrouped(level);
     }
-    task = pollUngrouped(level);
-    return task != null || ready.hidesTasks() ? task : TaskQueue.LOST_RACE;
+    // It was the turn of the tasks with no group, and another worker has taken the last.
+    return task == null
+            && groups.hasReady(level.priority)
+            && !ready.hidesTasks()
+            && !ready.isClosed()
+        ? TaskQueue.LOST_RACE
+        : task;
+  }
+
+  private boolean hasUngrouped(int priority) {
+    return oldestUngrouped(ready.level(priority)) != NumberedTask.NONE;
   }
 
   private @Nullable Runnable pollUngrouped(Level level) {
@@ -219,9 +230,9 @@ final class ReadyQueueReader {
     }
     GroupSource groups = ready.groups();
     for (Level level : ready.levels()) {
-      if (level.queue.hasWork(positions[level.priority].cursor)
-          || level.oldestReleased() != NumberedTask.NONE
-          || (groups != null && groups.hasReady(level.priority))) {
+      if ((groups != null && groups.hasReady(level.priority))
+          || level.queue.hasWork(positions[level.priority].cursor)
+          || level.oldestReleased() != NumberedTask.NONE) {
         return true;
       }
     }

@@ -11,10 +11,12 @@ import dev.bobbin.internal.dispatch.StartRate;
 import dev.bobbin.internal.dispatch.Turn;
 import dev.bobbin.internal.dispatch.WaitQueue;
 import dev.bobbin.internal.support.Reporter;
+import dev.bobbin.internal.support.Spinner;
 import dev.bobbin.internal.support.StackGuard;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.IntPredicate;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -30,6 +32,9 @@ import org.jspecify.annotations.Nullable;
 public final class Groups extends Gate<GroupedTask<?>> implements GroupSource {
   private static final int LARGEST_NAMED = 3;
 
+  /** Some 30 µs in all. One alone gains nothing in the large rounds of {@code overload-groups}. */
+  private static final int MOST_HEAD_STARTS = 8;
+
   private final GroupTable table;
 
   // Written under the monitor, by publish(). The first two have a bit for each priority.
@@ -38,6 +43,9 @@ public final class Groups extends Gate<GroupedTask<?>> implements GroupSource {
   private volatile long heldBack;
 
   private volatile long taken;
+
+  /** A hint that some thread is at the monitor. */
+  private volatile boolean isBusy;
 
   public Groups(OwnQueueDispatcher dispatcher, int runningLimit, int queuedLimit) {
     super(dispatcher);
@@ -76,8 +84,17 @@ public final class Groups extends Gate<GroupedTask<?>> implements GroupSource {
   // Coming in
 
   @Override
-  public synchronized long take(GroupedTask<?> task, long bound) {
+  public long take(GroupedTask<?> task, long bound) {
     StackGuard.checkForAFewCalls();
+    isBusy = true;
+    try {
+      return enter(task, bound);
+    } finally {
+      isBusy = false;
+    }
+  }
+
+  private synchronized long enter(GroupedTask<?> task, long bound) {
     Group group = table.findOrAdd(task);
     long accepted = OwnQueueDispatcher.GROUP_FULL;
     try {
@@ -150,15 +167,35 @@ public final class Groups extends Gate<GroupedTask<?>> implements GroupSource {
   }
 
   @Override
-  public @Nullable NumberedTask<?> poll(int priority, boolean ungroupedWait) {
-    return (withTurnsToGive & (1 << priority)) == 0 ? null : giveTurn(priority, ungroupedWait);
+  public @Nullable NumberedTask<?> poll(int priority, IntPredicate ungroupedWait) {
+    if ((withTurnsToGive & (1 << priority)) == 0) {
+      return null;
+    }
+    stepBackIfBusy();
+    isBusy = true;
+    try {
+      return giveTurn(priority, ungroupedWait);
+    } finally {
+      isBusy = false;
+    }
   }
 
-  private synchronized @Nullable NumberedTask<?> giveTurn(int priority, boolean ungroupedWait) {
+  /**
+   * Threads that meet at the monitor put each other to sleep, which doubles {@code
+   * overload-groups}.
+   */
+  private void stepBackIfBusy() {
+    for (int i = 0; i < MOST_HEAD_STARTS && isBusy; i++) {
+      Spinner.giveHeadStart();
+    }
+  }
+
+  private synchronized @Nullable NumberedTask<?> giveTurn(
+      int priority, IntPredicate ungroupedWait) {
     if (mayStartNothing()) {
       return null;
     }
-    if (!(table.rotation(priority).nextTurn(ungroupedWait) instanceof GroupQueue queue)) {
+    if (!(table.rotation(priority).nextTurn(ungroupedWait, priority) instanceof GroupQueue queue)) {
       publishTurns();
       return null;
     }
@@ -230,6 +267,9 @@ public final class Groups extends Gate<GroupedTask<?>> implements GroupSource {
   /** Frees a task's place. If it is to be retried, it goes on counting as waiting. */
   void quit(GroupedTask<?> task, boolean waitsAgain, @Nullable Turn turn) {
     boolean freedAnother;
+    if (turn != null) {
+      stepBackIfBusy();
+    }
     synchronized (this) {
       Group group = task.group;
       if (group == null) {

@@ -2,6 +2,7 @@ package dev.bobbin.internal.mailboxes;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,11 +44,11 @@ final class Rotation {
   }
 
   /** Gives the next turn. Returns null if that is for the tasks with no group, or for nobody. */
-  @Nullable Member nextTurn(boolean ungroupedWait) {
+  @Nullable Member nextTurn(IntPredicate ungroupedWait, int priority) {
     if (frontHadItsTurn) {
       front = requireNonNull(front.next);
     }
-    if (front == ungrouped && !ungroupedWait) {
+    if (front == ungrouped && groups > 0 && !ungroupedWait.test(priority)) {
       front = requireNonNull(front.next);
     }
     frontHadItsTurn = true;
