@@ -11,7 +11,7 @@ import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
-/** A task with a priority, and any of a key, a timeout and retries. */
+/** A task with a priority, and any of a key, a group, a name, a timeout and retries. */
 final class ControlledProbe extends SubmittedProbe {
   /** The context that some pools carry from a submitter to its task. */
   static final ThreadLocal<@Nullable Probe> SUBMITTED = new ThreadLocal<>();
@@ -23,8 +23,11 @@ final class ControlledProbe extends SubmittedProbe {
   private final TaskBuilder<Probe> description;
   private final Key.@Nullable Turn turn;
   private final boolean timed;
+  private final boolean timedInQueue;
+  private final boolean namesItsGroup;
   private final int setbacks;
   private final AtomicInteger attemptsOnWorkers = new AtomicInteger();
+  private volatile boolean hasStarted;
 
   ControlledProbe(Wave wave, Act act, Dice dice) {
     super(wave, act);
@@ -34,20 +37,43 @@ final class ControlledProbe extends SubmittedProbe {
     if (key != null) {
       description.key(key);
     }
+    Tenant group = wave.drawTenant(dice);
+    inGroup(group);
+    namesItsGroup = !wave.overload.groupsByCaller() || dice.oneIn(2);
+    if (group != null && namesItsGroup) {
+      description.group(group);
+    }
+    if (dice.oneIn(16)) {
+      description.name("probe");
+    }
+    timedInQueue = dice.oneIn(16);
+    if (timedInQueue) {
+      description.queueTimeout(Duration.ofNanos(dice.scaleUpTo(LONGEST_TIMEOUT_NANOS)));
+    }
     setbacks = dice.oneIn(16) ? dice.between(1, 2) : 0;
     if (setbacks > 0) {
-      Duration delay = dice.pick(BACK_OFFS);
-      description.retry(
-          Retry.attempts(setbacks + 1).backOff(delay, delay).when(Setback.class::isInstance));
+      description.retry(drawRetry(setbacks + 1, dice));
     }
     timed = dice.oneIn(16);
     if (timed) {
-      Duration limit = Duration.ofNanos(dice.scaleUpTo(LONGEST_TIMEOUT_NANOS));
-      if (dice.oneIn(2)) {
-        description.timeout(limit);
-      } else {
-        description.runTimeout(limit);
-      }
+      addTimeout(dice);
+    }
+  }
+
+  private static Retry drawRetry(int attempts, Dice dice) {
+    Duration delay = dice.pick(BACK_OFFS);
+    Retry retry = Retry.attempts(attempts).when(Setback.class::isInstance);
+    return dice.oneIn(2)
+        ? retry.backOff(delay, delay).jitter(dice.between(0, 2) / 2.0)
+        : retry.delay((attempt, _) -> delay.multipliedBy(attempt));
+  }
+
+  private void addTimeout(Dice dice) {
+    Duration limit = Duration.ofNanos(dice.scaleUpTo(LONGEST_TIMEOUT_NANOS));
+    if (dice.oneIn(2)) {
+      description.timeout(limit);
+    } else {
+      description.runTimeout(limit);
     }
   }
 
@@ -62,7 +88,13 @@ final class ControlledProbe extends SubmittedProbe {
     }
   }
 
+  @Override
+  @Nullable Tenant callersTenant() {
+    return namesItsGroup ? null : tenant();
+  }
+
   private Probe attempt() {
+    hasStarted = true;
     if (wave.subject.recipe.extras().carriesContext()) {
       checkContext("ran outside its context");
     }
@@ -105,11 +137,11 @@ final class ControlledProbe extends SubmittedProbe {
   @Override
   boolean mayBeCutShortBy(@Nullable Throwable failure) {
     if (failure instanceof RejectedExecutionException) {
-      // It was taken out of the pool, and then run while its key was held.
-      return turn != null;
+      // It was taken out of the pool, and then run while its key was held or its group was busy.
+      return turn != null || tenant() != null;
     }
     return failure instanceof TimeoutException
-        ? timed
+        ? timed || (timedInQueue && !hasStarted)
         : failure instanceof Setback && wave.subject.isStartingNoMore();
   }
 

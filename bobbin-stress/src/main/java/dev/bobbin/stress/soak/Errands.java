@@ -85,6 +85,10 @@ final class Errands {
             return 0;
           }
         };
-    return new SubmittedProbe(wave, Act.AWAIT_CHILD).withChildren(List.of(child));
+    // The same for both, or two groups at their limits could wait for each other.
+    Tenant group = wave.drawCallersTenant(dice);
+    return new SubmittedProbe(wave, Act.AWAIT_CHILD)
+        .inGroup(group)
+        .withChildren(List.of(child.inGroup(group)));
   }
 }

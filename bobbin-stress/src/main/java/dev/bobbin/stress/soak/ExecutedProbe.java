@@ -14,7 +14,8 @@ final class ExecutedProbe extends Probe implements Future<Void> {
 
   @Override
   void handToPool() {
-    wave.pool.execute(this);
+    Tenant group = wave.overload.groupsByCaller() ? null : tenant();
+    (group == null ? wave.pool : wave.pool.executorForGroup(group)).execute(this);
   }
 
   @Override
@@ -36,7 +37,8 @@ final class ExecutedProbe extends Probe implements Future<Void> {
 
   @Override
   public boolean cancel(boolean interrupt) {
-    if (wave.subject.isCuttingShort()) {
+    // If it was taken out of the pool, it may be run while its group is at the limit.
+    if (wave.subject.isCuttingShort() || (isBeingReclaimed() && tenant() != null)) {
       settleAsCancelledUnlessRun();
     } else {
       settle(Fate.DROPPED);

@@ -10,15 +10,20 @@ import java.util.concurrent.TimeoutException;
  *
  * @param controls whether it gets keys, priorities, timeouts, retries, pauses and maps
  */
-record Extras(boolean controls, boolean carriesContext, boolean helps, boolean steals) {
-  static final Extras NONE = new Extras(false, false, false, false);
+record Extras(
+    boolean controls, boolean carriesContext, boolean helps, boolean steals, Overload overload) {
+  static final Extras NONE = new Extras(false, false, false, false, Overload.NONE);
 
   static Extras draw(Dice dice) {
-    return new Extras(true, dice.oneIn(2), dice.oneIn(2), false);
+    return new Extras(true, dice.oneIn(2), dice.oneIn(2), false, Overload.NONE);
   }
 
   Extras withStealing() {
-    return new Extras(controls, carriesContext, helps, true);
+    return new Extras(controls, carriesContext, helps, true, overload);
+  }
+
+  Extras with(Overload settings) {
+    return new Extras(controls, carriesContext, helps, steals, settings);
   }
 
   void addTo(ThreadPoolBuilder builder, Watchdog watchdog) {
@@ -41,5 +46,6 @@ record Extras(boolean controls, boolean carriesContext, boolean helps, boolean s
     if (steals) {
       builder.workStealing();
     }
+    overload.addTo(builder);
   }
 }

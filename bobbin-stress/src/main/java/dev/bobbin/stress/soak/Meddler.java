@@ -32,6 +32,7 @@ final class Meddler implements Runnable {
 
   @Override
   public void run() {
+    Overload.Rate rate = wave.overload.rate();
     for (int moves = dice.scaleUpTo(MOST_MOVES); moves > 0; moves--) {
       dice.dawdle(LONGEST_PAUSE_NANOS);
       if (dice.oneIn(4)) {
@@ -40,6 +41,8 @@ final class Meddler implements Runnable {
         pool.pause();
         dice.dawdle(LONGEST_PAUSE_NANOS);
         pool.resume();
+      } else if (rate != null && dice.oneIn(16)) {
+        changeRateForAWhile(rate);
       } else {
         takeTasksAway();
       }
@@ -61,6 +64,18 @@ final class Meddler implements Runnable {
         }
       }
     }
+  }
+
+  private void changeRateForAWhile(Overload.Rate usual) {
+    wave.noteRateChange();
+    if (dice.oneIn(2)) {
+      pool.removeRateLimit();
+    } else {
+      Overload.Rate other = dice.pick(Overload.RATES);
+      pool.setRateLimit(other.starts(), other.per());
+    }
+    dice.dawdle(LONGEST_PAUSE_NANOS);
+    pool.setRateLimit(usual.starts(), usual.per());
   }
 
   private void takeTasksAway() {

@@ -25,6 +25,9 @@ record Mix(int submitters, int meddlers, int longestBurst, int oddOneIn, int fut
   /** More than a chunk of a queue, and than a batch of its credit. */
   private static final int LARGEST_FAMILY = 1_000;
 
+  /** The longest burst and the largest family under a rate limit, where a flood takes seconds. */
+  private static final int LONGEST_LIMITED = 50;
+
   private static final int LONGEST_DELAY_NANOS = 2_000_000;
   private static final int LONGEST_PERIOD_NANOS = 200_000;
   private static final List<Act> ODD_ACTS =
@@ -33,9 +36,12 @@ record Mix(int submitters, int meddlers, int longestBurst, int oddOneIn, int fut
       ODD_ACTS.stream().filter(act -> act != Act.SUBMIT_CHILD).toList();
 
   /** Floods bring the numbers. Short bursts bring the workers in and out of sleep. */
-  static Mix draw(Dice dice) {
+  static Mix draw(Recipe recipe, Dice dice) {
     int submitters = dice.scaleUpTo(MOST_SUBMITTERS);
     int meddlers = dice.between(0, MOST_MEDDLERS);
+    if (recipe.overload().rate() != null) {
+      return new Mix(submitters, meddlers, dice.scaleUpTo(LONGEST_LIMITED), dice.between(2, 20), 2);
+    }
     return dice.oneIn(2)
         ? new Mix(submitters, meddlers, 8_000, 4_000, dice.pick(List.of(2, 50, 1_000)))
         : new Mix(submitters, meddlers, dice.scaleUpTo(300), dice.between(2, 20), 2);
@@ -47,7 +53,8 @@ record Mix(int submitters, int meddlers, int longestBurst, int oddOneIn, int fut
           wave, dice.oneIn(oddOneIn) ? dice.pick(LONE_ACTS) : Act.NOTHING, dice);
     }
     if (wave.subject.recipe.extras().steals() && dice.oneIn(FAMILY_ONE_IN)) {
-      return drawFamily(wave, dice.scaleUpTo(LARGEST_FAMILY), dice);
+      int largest = wave.overload.rate() == null ? LARGEST_FAMILY : LONGEST_LIMITED;
+      return drawFamily(wave, dice.scaleUpTo(largest), dice);
     }
     if (!dice.oneIn(oddOneIn)) {
       return withoutDelay(wave, Act.NOTHING, dice);
@@ -81,8 +88,8 @@ record Mix(int submitters, int meddlers, int longestBurst, int oddOneIn, int fut
     // A pool that ends logs each failed future that the audit has not yet read.
     boolean wouldBeLogged = act == Act.THROW && wave.last;
     return dice.oneIn(futureOneIn) && !wouldBeLogged
-        ? new SubmittedProbe(wave, act)
-        : new ExecutedProbe(wave, act);
+        ? new SubmittedProbe(wave, act).inGroup(wave.drawCallersTenant(dice))
+        : new ExecutedProbe(wave, act).inGroup(wave.drawTenant(dice));
   }
 
   private static Probe drawTimer(Wave wave, Dice dice) {

@@ -1,5 +1,6 @@
 package dev.bobbin.stress.soak;
 
+import dev.bobbin.Task;
 import java.util.List;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
@@ -37,6 +38,7 @@ abstract class Probe implements Runnable {
   private volatile @Nullable Fate fate;
   private volatile boolean failureSeen;
   private List<Probe> children = List.of();
+  private @Nullable Tenant tenant;
 
   /** The thread that is inside {@link #submit}. Only that thread can find itself here. */
   private @Nullable Thread caller;
@@ -47,10 +49,15 @@ abstract class Probe implements Runnable {
   }
 
   /** Runs what the pool gave back, which shows that it is untouched and whose wrapper it is. */
+  @SuppressWarnings("FutureReturnValueIgnored") // onComplete returns its own task.
   static void reclaim(Runnable task, Fate fate) {
     RECLAIMED_AS.set(fate);
     try {
       task.run();
+      if (task instanceof Task<?> wrapper) {
+        // Reads a refusal by its group, which would be logged if nobody else holds this future.
+        wrapper.onComplete((_, _) -> {});
+      }
     } catch (PlannedFailure planned) {
       planned.noteSeen();
     } finally {
@@ -82,7 +89,9 @@ abstract class Probe implements Runnable {
   }
 
   boolean mayMeet(Fate audited) {
-    return wave.permits(audited);
+    // Its caller may not run it without a permit, or past its group's limit.
+    boolean heldBack = audited == Fate.REFUSED && (tenant != null || wave.overload.rate() != null);
+    return wave.permits(audited) || (heldBack && wave.permits(Fate.RAN_IN_CALLER));
   }
 
   boolean isOver() {
@@ -104,7 +113,31 @@ abstract class Probe implements Runnable {
     return this;
   }
 
+  final Probe inGroup(@Nullable Tenant group) {
+    tenant = group;
+    return this;
+  }
+
+  final @Nullable Tenant tenant() {
+    return tenant;
+  }
+
+  /** Returns what {@code groupBy} should say as it is submitted. */
+  @Nullable Tenant callersTenant() {
+    return tenant;
+  }
+
   final void submit() {
+    if (wave.overload.groupsByCaller()) {
+      Tenant.OF_CALLER.set(callersTenant());
+      submitAsCaller();
+      Tenant.OF_CALLER.remove();
+    } else {
+      submitAsCaller();
+    }
+  }
+
+  private void submitAsCaller() {
     caller = Thread.currentThread();
     try {
       handToPool();
@@ -122,6 +155,7 @@ abstract class Probe implements Runnable {
     if (reclaimed != null) {
       settle(reclaimed);
     } else if (Thread.currentThread().equals(caller)) {
+      wave.countStart(this);
       perform();
       settle(Fate.RAN_IN_CALLER);
     } else if (!runOnWorker()) {
@@ -133,6 +167,7 @@ abstract class Probe implements Runnable {
   }
 
   private boolean runOnWorker() {
+    wave.countStart(this);
     checkInterrupt();
     if (!beginRun()) {
       return false;
@@ -147,6 +182,16 @@ abstract class Probe implements Runnable {
   }
 
   private void perform() {
+    if (tenant != null) {
+      tenant.begin(this);
+      doItsAct();
+      tenant.end();
+    } else {
+      doItsAct();
+    }
+  }
+
+  private void doItsAct() {
     children.forEach(Probe::submit);
     switch (act) {
       case AWAIT_CHILD -> children.forEach(this::await);

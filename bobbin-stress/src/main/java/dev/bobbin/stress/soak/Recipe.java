@@ -51,6 +51,19 @@ record Recipe(
         kind, dice.between(0, max), max, capacity, dice.pick(KEEP_ALIVES), growth, extras);
   }
 
+  /** Returns it with groups, a rate limit or a limit on waits, if its kind can have them. */
+  Recipe withOverload(Dice dice) {
+    return isBuilt(kind) ? with(Overload.draw(dice)) : this;
+  }
+
+  Recipe with(Overload settings) {
+    return new Recipe(kind, min, max, capacity, keepAlive, growth, extras.with(settings));
+  }
+
+  Overload overload() {
+    return extras.overload();
+  }
+
   private static boolean isBuilt(Kind kind) {
     return kind == Kind.OWN_QUEUE || kind == Kind.SCHEDULER;
   }

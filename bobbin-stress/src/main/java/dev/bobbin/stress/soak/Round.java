@@ -39,7 +39,7 @@ final class Round {
     this.watchdog = subject.watchdog;
     this.cast = cast;
     this.dice = dice;
-    this.mix = Mix.draw(dice);
+    this.mix = Mix.draw(subject.recipe, dice);
     choosePolicy();
   }
 
@@ -117,8 +117,12 @@ final class Round {
             .toList();
     watchdog.expect(() -> "room for " + threads + " tasks that meet");
     // A worker that found the pool full would run its child, and so never get to the meeting.
-    if (subject.recipe.extras().steals() && pool.getQueueCapacity() >= ROOMY && dice.oneIn(2)) {
+    boolean hasRoom = pool.getQueueCapacity() >= ROOMY && wave.overload.maxQueueWait() == null;
+    if (subject.recipe.extras().steals() && hasRoom && dice.oneIn(2)) {
       tasks = List.of(tasks.getFirst().withChildren(tasks.subList(1, threads)));
+    } else if (wave.overload.groups() != null) {
+      // No group may wait for another's task to end.
+      tasks.forEach(task -> task.inGroup(dice.oneIn(4) ? null : new Tenant(1)));
     }
     tasks.forEach(Probe::submit);
     for (Probe task : tasks) {

@@ -49,10 +49,10 @@ final class Rounds implements Watchdog.Scenario {
   public void play() throws InterruptedException, ExecutionException {
     out.printf("Seed %d%n", firstSeed);
     Dice dice = new Dice(firstSeed);
-    VETERAN_KINDS.forEach(
-        kind -> veterans.add(make(kind, false, false, "veteran" + veterans.size(), dice)));
-    veterans.add(make(Kind.OWN_QUEUE, true, false, "veteran" + veterans.size(), dice));
-    veterans.add(make(Kind.OWN_QUEUE, dice.oneIn(2), true, "veteran" + veterans.size(), dice));
+    VETERAN_KINDS.forEach(kind -> addVeteran(Recipe.draw(kind, false, false, dice), dice));
+    addVeteran(Recipe.draw(Kind.OWN_QUEUE, true, false, dice), dice);
+    addVeteran(Recipe.draw(Kind.OWN_QUEUE, dice.oneIn(2), true, dice), dice);
+    addVeteran(Recipe.draw(Kind.OWN_QUEUE, true, dice.oneIn(2), dice).withOverload(dice), dice);
     // The JDK's pool, so that the audit does not depend on what it audits.
     ExecutorService cast =
         Executors.newFixedThreadPool(
@@ -81,8 +81,7 @@ final class Rounds implements Watchdog.Scenario {
     if (dice.oneIn(12)) {
       begin(dice.pick(veterans), cast, dice).sendWaves();
     } else {
-      Subject subject =
-          make(dice.pick(KINDS), dice.oneIn(6), dice.oneIn(3), "round" + rounds, dice);
+      Subject subject = make(drawRecipe(dice), "round" + rounds, dice);
       Round round = begin(subject, cast, dice);
       // A pool ends only once, so most go straight to that race.
       if (dice.oneIn(4)) {
@@ -94,8 +93,18 @@ final class Rounds implements Watchdog.Scenario {
     rounds++;
   }
 
-  private Subject make(Kind kind, boolean withExtras, boolean steals, String name, Dice dice) {
-    Recipe recipe = Recipe.draw(kind, withExtras, steals, dice);
+  private static Recipe drawRecipe(Dice dice) {
+    boolean overloaded = dice.oneIn(4);
+    boolean withExtras = overloaded ? !dice.oneIn(4) : dice.oneIn(6);
+    Recipe recipe = Recipe.draw(dice.pick(KINDS), withExtras, dice.oneIn(3), dice);
+    return overloaded ? recipe.withOverload(dice) : recipe;
+  }
+
+  private void addVeteran(Recipe recipe, Dice dice) {
+    veterans.add(make(recipe, "veteran" + veterans.size(), dice));
+  }
+
+  private Subject make(Recipe recipe, String name, Dice dice) {
     ThreadPool pool = recipe.make(name, watchdog, dice);
     return new Subject(recipe, pool, watchdog);
   }

@@ -13,6 +13,7 @@ final class Subject {
   private volatile boolean startingNoMore;
   private volatile boolean stopping;
   private volatile boolean cuttingShort;
+  private volatile boolean rateWasChanged;
 
   Subject(Recipe recipe, ThreadPool pool, Watchdog watchdog) {
     this.recipe = recipe;
@@ -47,6 +48,15 @@ final class Subject {
   void noteCuttingShort() {
     noteStopping();
     cuttingShort = true;
+  }
+
+  void noteRateChange() {
+    rateWasChanged = true;
+  }
+
+  /** Each worker that looked while the rate limit was off may yet start a task without a permit. */
+  int startsWithNoPermit() {
+    return rateWasChanged ? pool.getLargestPoolSize() : 0;
   }
 
   /** Returns how many tasks the pool must be able to run at once. */

@@ -147,6 +147,23 @@ class AuditTest {
   }
 
   @Test
+  void groupThatRunsPastItsLimitIsCaught() {
+    assertCaught(
+        "ran past its group's limit of 1",
+        new Overload(new Overload.Groups(1, Integer.MAX_VALUE, false), null, null),
+        () -> ThreadPool.builder("lax").threads(4).groupLimits(2, Integer.MAX_VALUE).build());
+  }
+
+  @Test
+  void startsPastTheRateLimitAreCaught() {
+    Duration per = Duration.ofMillis(5);
+    assertCaught(
+        "windows of Rate",
+        new Overload(null, new Overload.Rate(10, per), null),
+        () -> ThreadPool.builder("lax").threads(2).rateLimit(20, per).build());
+  }
+
+  @Test
   void memoryThatGrowsIsCaught() throws InterruptedException {
     List<byte[]> hoard = new ArrayList<>();
     Watchdog watchdog = new Watchdog(Thread::new, LONG_PATIENCE);
@@ -157,20 +174,26 @@ class AuditTest {
     assertThat(hoard).hasSize(1);
   }
 
-  /** Tries again if need be, since a busy machine can outlast the short patience anywhere. */
   private static void assertCaught(String complaint, Supplier<ThreadPool> faulty) {
+    assertCaught(complaint, Overload.NONE, faulty);
+  }
+
+  /** Tries again if need be, since a busy machine can outlast the short patience anywhere. */
+  private static void assertCaught(
+      String complaint, Overload claimed, Supplier<ThreadPool> faulty) {
     await()
         .pollDelay(Duration.ZERO)
         .atMost(Duration.ofMinutes(4))
         .untilAsserted(() ->
-            assertThat(reportOn(faulty))
+            assertThat(reportOn(RECIPE.with(claimed), faulty))
                 .contains(complaint, "The scene", "pool size = ", "\"main\""));
   }
 
-  private static String reportOn(Supplier<ThreadPool> faulty) throws InterruptedException {
+  private static String reportOn(Recipe recipe, Supplier<ThreadPool> faulty)
+      throws InterruptedException {
     Watchdog watchdog = new Watchdog(Thread::new, SHORT_PATIENCE);
     ExecutorService cast = Executors.newCachedThreadPool(watchdog.threads.factoryFor("cast"));
-    Subject subject = new Subject(RECIPE, faulty.get(), watchdog);
+    Subject subject = new Subject(recipe, faulty.get(), watchdog);
     watchdog.watch("The scene", subject::toString);
     try {
       Round round = new Round(subject, cast, new Dice(System.nanoTime()));
