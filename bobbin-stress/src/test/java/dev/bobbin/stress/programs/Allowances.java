@@ -142,11 +142,12 @@ final class Allowances {
     return Math.max(1, core);
   }
 
-  // Steps that are left out, for schedulers only
+  // Steps that are left out, for schedulers and for pools that hold tasks back
 
   /** Returns whether to leave out a prestart. */
-  static boolean idleThreadsAfterShutdown(ThreadPoolExecutor pool) {
-    return pool instanceof ScheduledExecutorService && pool.isTerminating();
+  static boolean idleThreadsAfterShutdown(Rig rig) {
+    return (rig.pool instanceof ScheduledExecutorService || rig.holdsTasksBack)
+        && rig.pool.isTerminating();
   }
 
   /** Returns whether to leave out turning that policy on. */
@@ -157,9 +158,12 @@ final class Allowances {
                 task.future instanceof RunnableScheduledFuture<?> timer && timer.isPeriodic());
   }
 
-  // Excuses, for schedulers only
+  // Excuses, for the same pools
 
-  static boolean excuses(Aspect aspect, Moment jdk, Moment bobbin) {
+  static boolean excuses(Rig rig, Aspect aspect, Moment jdk, Moment bobbin) {
+    if (!(rig.pool instanceof ScheduledExecutorService)) {
+      return aspect == POOL_SIZE && idleThreadsAfterShutdown(rig);
+    }
     return switch (aspect) {
       case REMAINING_CAPACITY -> pendingTimers(bobbin);
       case POOL_SIZE -> belowTheCoreSize(aspect, jdk, bobbin) || idleThreadsAfterShutdown(jdk);

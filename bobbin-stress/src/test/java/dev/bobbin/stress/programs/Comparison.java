@@ -53,7 +53,7 @@ final class Comparison {
     for (Aspect aspect : Aspect.values()) {
       Object wanted = jdk.seen().get(aspect);
       Object found = bobbin.seen().get(aspect);
-      if (!wanted.equals(found) && !(scheduler && Allowances.excuses(aspect, jdk, bobbin))) {
+      if (!wanted.equals(found) && !Allowances.excuses(rig, aspect, jdk, bobbin)) {
         differences.add(difference(aspect, wanted, found));
       }
     }
@@ -69,7 +69,8 @@ final class Comparison {
   private void run(
       String side, Program program, Program.Maker maker, List<Moment> story, Consumer<Rig> judge)
       throws InterruptedException {
-    FutureTask<Void> run = new FutureTask<>(() -> new Run(maker, story, judge).play(program));
+    FutureTask<Void> run =
+        new FutureTask<>(() -> new Run(new Rig(program.pair(), maker), story, judge).play(program));
     Thread driver = new Thread(new ThreadGroup(side), run);
     driver.setDaemon(true);
     driver.start();
@@ -93,8 +94,8 @@ final class Comparison {
     private final List<Moment> story;
     private final Consumer<Rig> judge;
 
-    Run(Program.Maker maker, List<Moment> story, Consumer<Rig> judge) {
-      this.rig = new Rig(maker);
+    Run(Rig rig, List<Moment> story, Consumer<Rig> judge) {
+      this.rig = rig;
       this.story = story;
       this.judge = judge;
     }

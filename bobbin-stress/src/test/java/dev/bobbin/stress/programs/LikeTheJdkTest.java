@@ -60,6 +60,13 @@ class LikeTheJdkTest {
 
   @Property(tries = 200)
   @AddLifecycleHook(Seeded.class)
+  void poolWhoseLimitsAreNeverReached(@ForAll("withLimits") Program program)
+      throws InterruptedException {
+    comparison.check(program);
+  }
+
+  @Property(tries = 200)
+  @AddLifecycleHook(Seeded.class)
   void schedulerFromAConstructor(@ForAll("onTheRealClock") Program program)
       throws InterruptedException {
     comparison.check(program);
@@ -95,6 +102,11 @@ class LikeTheJdkTest {
         Pairs.thatSteal(),
         Arbitraries.frequencyOf(
             Tuple.of(4, poolSteps()), Tuple.of(1, PoolSteps.offersFromInside())));
+  }
+
+  @Provide
+  Arbitrary<Program> withLimits() {
+    return programs(Pairs.withLimitsNeverReached(), poolSteps());
   }
 
   @Provide

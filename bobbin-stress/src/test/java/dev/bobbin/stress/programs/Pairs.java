@@ -11,6 +11,8 @@ import dev.bobbin.ThreadPool;
 import dev.bobbin.ThreadPoolBuilder;
 import dev.bobbin.stress.programs.Program.Pair;
 import java.time.Duration;
+import java.util.EnumSet;
+import java.util.Set;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Callable;
@@ -42,6 +44,25 @@ final class Pairs {
 
   private record UserQueue(String text, Supplier<BlockingQueue<Runnable>> maker) {}
 
+  /** What a pool may be built with, and no program can tell. */
+  private enum Setting {
+    STEALING,
+    ONE_GROUP,
+    WIDE_GROUP_LIMITS,
+    HIGH_RATE_LIMIT,
+    LONG_QUEUE_WAIT;
+
+    void addTo(ThreadPoolBuilder builder) {
+      switch (this) {
+        case STEALING -> builder.workStealing();
+        case ONE_GROUP -> builder.groupBy(() -> "everyone");
+        case WIDE_GROUP_LIMITS -> builder.groupLimits(1_000, 1_000);
+        case HIGH_RATE_LIMIT -> builder.rateLimit(1_000_000, Duration.ofDays(1));
+        case LONG_QUEUE_WAIT -> builder.maxQueueWait(Duration.ofDays(1));
+      }
+    }
+  }
+
   private Pairs() {}
 
   static Arbitrary<Pair> onAUsersQueue() {
@@ -71,21 +92,26 @@ final class Pairs {
 
   static Arbitrary<Pair> fromTheBuilder() {
     return combine(SIZES, of(1, 2, 4, 0))
-        .as((sizes, capacity) -> fromTheBuilder(sizes, capacity, false));
+        .as((sizes, capacity) -> fromTheBuilder(sizes, capacity, Set.of()));
   }
 
   static Arbitrary<Pair> thatSteal() {
     return combine(SIZES, of(4, 6, 1, 0))
-        .as((sizes, capacity) -> fromTheBuilder(sizes, capacity, true));
+        .as((sizes, capacity) -> fromTheBuilder(sizes, capacity, Set.of(Setting.STEALING)));
   }
 
-  private static Pair fromTheBuilder(Sizes sizes, int capacity, boolean steals) {
+  static Arbitrary<Pair> withLimitsNeverReached() {
+    Arbitrary<Set<Setting>> settings = of(Setting.class).set().ofMinSize(1).map(EnumSet::copyOf);
+    return combine(SIZES, of(1, 2, 4, 0), settings).as(Pairs::fromTheBuilder);
+  }
+
+  private static Pair fromTheBuilder(Sizes sizes, int capacity, Set<Setting> settings) {
     return new Pair(
         "QUEUE_FIRST pool with "
             + sizes
             + " and capacity "
             + capacity
-            + (steals ? ", stealing" : ""),
+            + (settings.isEmpty() ? "" : ", and " + settings),
         (threads, time) -> likeTheBuilders(sizes, capacity, threads),
         (threads, time) -> {
           ThreadPoolBuilder builder =
@@ -95,8 +121,10 @@ final class Pairs {
                   .keepAlive(Duration.ofNanos(sizes.keepAliveNanos()))
                   .queueCapacity(capacity)
                   .threadFactory(threads);
-          return (steals ? builder.workStealing() : builder).build();
-        });
+          settings.forEach(setting -> setting.addTo(builder));
+          return builder.build();
+        },
+        settings.contains(Setting.ONE_GROUP) || settings.contains(Setting.HIGH_RATE_LIMIT));
   }
 
   private static ThreadPoolExecutor likeTheBuilders(

@@ -165,8 +165,7 @@ final class PoolSteps {
 
   private static Step prestart(String text, Function<ThreadPoolExecutor, Object> call) {
     return new Step(
-        text,
-        rig -> Allowances.idleThreadsAfterShutdown(rig.pool) ? "left out" : call.apply(rig.pool));
+        text, rig -> Allowances.idleThreadsAfterShutdown(rig) ? "left out" : call.apply(rig.pool));
   }
 
   private static Arbitrary<Step> nullTasks() {

@@ -11,7 +11,16 @@ record Program(Pair pair, List<Step> steps) {
     ThreadPoolExecutor make(ThreadFactory threads, ManualTime time);
   }
 
-  record Pair(String text, Maker jdk, Maker bobbin) {}
+  /**
+   * The makers of the two.
+   *
+   * @param holdsTasksBack whether Bobbin's has groups or a rate limit
+   */
+  record Pair(String text, Maker jdk, Maker bobbin, boolean holdsTasksBack) {
+    Pair(String text, Maker jdk, Maker bobbin) {
+      this(text, jdk, bobbin, false);
+    }
+  }
 
   @Override
   public String toString() {

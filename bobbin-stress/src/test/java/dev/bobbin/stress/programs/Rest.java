@@ -124,7 +124,7 @@ final class Rest {
     if (pool instanceof ScheduledExecutorService) {
       return leastThreadsForBacklog();
     }
-    if (pool.isShutdown()) {
+    if (pool.isShutdown() && !Allowances.idleThreadsAfterShutdown(rig)) {
       return 0;
     }
     return pool.getKeepAliveTime(SECONDS) == 0 ? pool.getCorePoolSize() : pool.getMaximumPoolSize();

@@ -20,12 +20,14 @@ final class Rig {
   final Tasks tasks = new Tasks();
   final ManualTime time = new ManualTime();
   final ThreadPoolExecutor pool;
+  final boolean holdsTasksBack;
 
   private final Object startingLine = new Object();
   private final Map<Runnable, String> wrappers = new IdentityHashMap<>();
   private Task subject;
 
-  Rig(Program.Maker maker) {
+  Rig(Program.Pair pair, Program.Maker maker) {
+    holdsTasksBack = pair.holdsTasksBack();
     pool = maker.make(this::newThread, time);
   }
 
