@@ -6,10 +6,13 @@ import dev.bobbin.Overflow;
 import dev.bobbin.Scheduler;
 import dev.bobbin.ThreadPool;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
 
 /** What must be true of a pool once a fault has passed. */
 final class Audit {
@@ -26,18 +29,12 @@ final class Audit {
   void run() {
     stage.time.advance(Duration.ofDays(1));
     cast.until("every call returns", cast::actsHaveEnded);
-    cast.until(
-        "every task starts",
-        () -> {
-          // Again and again, as a back-off may begin at any time.
-          stage.time.advance(Duration.ofDays(1));
-          return stage.jobs.stream().noneMatch(Job::isOwed);
-        });
+    passTimeUntil("every task starts", () -> stage.jobs.stream().noneMatch(Job::isOwed));
     if (!pool.isShutdown()) {
       checkRecovery();
       pool.shutdown();
     }
-    cast.until("the pool ends", pool::isTerminated);
+    passTimeUntil("the pool ends", pool::isTerminated);
     cast.until("every thread ends", cast::workersHaveEnded);
     stage.jobs.forEach(this::checkRuns);
     stage.jobs.forEach(this::checkEnd);
@@ -45,11 +42,24 @@ final class Audit {
     assertThat(pool.getTaskCount()).isEqualTo(pool.getCompletedTaskCount());
   }
 
+  /** Again and again, as a back-off or a wait for a permit may begin at any time. */
+  private void passTimeUntil(String expectation, BooleanSupplier condition) {
+    cast.until(
+        expectation,
+        () -> {
+          stage.time.advance(Duration.ofDays(1));
+          return condition.getAsBoolean();
+        });
+  }
+
   /** Every thread still takes work, and no place in the queue has been lost or gained. */
   private void checkRecovery() {
-    cast.until("the pool is idle", () -> pool.getActiveCount() == 0 && pool.getQueue().isEmpty());
+    awaitIdle();
     pool.setRejectedExecutionHandler(Overflow.abort());
     pool.setKeepAliveTime(1, TimeUnit.HOURS);
+    if (stage.hasGroups) {
+      checkGroup();
+    }
     int threads = pool.getMaximumPoolSize();
     CountDownLatch gate = new CountDownLatch(1);
     AtomicInteger started = new AtomicInteger();
@@ -66,16 +76,33 @@ final class Audit {
         pool.execute(blocker);
       }
       int expected = busy;
-      cast.until("each thread takes a task", () -> started.get() == expected);
+      passTimeUntil("each thread takes a task", () -> started.get() == expected);
     }
-    assertThat(fill()).as("places in the queue").isEqualTo(pool.getQueueCapacity());
+    assertThat(fill(pool)).as("places in the queue").isEqualTo(pool.getQueueCapacity());
     gate.countDown();
   }
 
-  private int fill() {
+  /** The group has lost or gained no place, to run or to wait. */
+  private void checkGroup() {
+    Executor group = pool.executorForGroup(Stage.GROUP);
+    CountDownLatch gate = new CountDownLatch(1);
+    Job first = new Job("first of its group", Job.waitingFor(gate), List.of());
+    group.execute(first);
+    cast.until("the group runs a task", () -> first.running);
+    assertThat(fill(group)).as("places in the group").isEqualTo(Stage.MOST_WAITING_IN_A_GROUP);
+    gate.countDown();
+    awaitIdle();
+  }
+
+  private void awaitIdle() {
+    passTimeUntil(
+        "the pool is idle", () -> pool.getActiveCount() == 0 && pool.getQueue().isEmpty());
+  }
+
+  private static int fill(Executor executor) {
     for (int places = 0; ; places++) {
       try {
-        pool.execute(() -> {});
+        executor.execute(() -> {});
       } catch (RejectedExecutionException full) {
         return places;
       }

@@ -1,5 +1,6 @@
 package dev.bobbin.stress.faults;
 
+import static dev.bobbin.stress.faults.Stage.GROUP;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofNanos;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
@@ -8,9 +9,11 @@ import dev.bobbin.Overflow;
 import dev.bobbin.PoolMonitor;
 import dev.bobbin.Priority;
 import dev.bobbin.Scheduler;
+import dev.bobbin.SchedulerBuilder;
 import dev.bobbin.ThreadPool;
 import dev.bobbin.ThreadPoolBuilder;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.LinkedBlockingQueue;
 
 /** Short scripts that, between them, walk through each protocol of the core. */
@@ -269,6 +272,30 @@ enum Scene {
     }
   },
 
+  PASSING_A_GROUPS_PLACE_ON {
+    @Override
+    void play(Stage stage) {
+      stage.openWithGroups(builder(stage).threads(1));
+      stage.submit(stage.blocking(), task -> task.group(GROUP).key("a"));
+      stage.submit(stage.quick(), task -> task.group(GROUP).key("a"));
+      stage.submit(stage.quick(), task -> task.group(GROUP));
+      stage.release();
+    }
+  },
+
+  WAITING_FOR_A_PERMIT {
+    @Override
+    void play(Stage stage) {
+      stage.open(schedulerBuilder(stage).rateLimit(1, ofMillis(1)).build());
+      for (Job job : List.of(stage.quick(), stage.quick())) {
+        // Either may be the one that waits, and its window may begin at any time.
+        job.due = Long.MAX_VALUE;
+        stage.submit(job, task -> task);
+      }
+      stage.advance(ofMillis(1));
+    }
+  },
+
   STOPPING_CHILDREN {
     @Override
     void play(Stage stage) {
@@ -322,11 +349,14 @@ enum Scene {
   }
 
   private static Scheduler scheduler(Stage stage) {
+    return schedulerBuilder(stage).build();
+  }
+
+  private static SchedulerBuilder schedulerBuilder(Stage stage) {
     return Scheduler.builder("scene")
         .threadFactory(stage.factory)
         .threads(1)
         .queueCapacity(4)
-        .timeSource(stage.time)
-        .build();
+        .timeSource(stage.time);
   }
 }

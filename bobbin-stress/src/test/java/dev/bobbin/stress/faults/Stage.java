@@ -6,6 +6,7 @@ import dev.bobbin.Scheduler;
 import dev.bobbin.Task;
 import dev.bobbin.TaskBuilder;
 import dev.bobbin.ThreadPool;
+import dev.bobbin.ThreadPoolBuilder;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -22,6 +23,11 @@ import java.util.function.UnaryOperator;
  * while an act is stalled. Whenever the fault has passed, no task may be left waiting.
  */
 final class Stage {
+  static final String GROUP = "group";
+
+  /** Below the capacity of a scene's pool. */
+  static final int MOST_WAITING_IN_A_GROUP = 3;
+
   final ManualTime time = new ManualTime();
   final Cast cast = new Cast();
   final ThreadFactory factory = cast::newWorker;
@@ -31,6 +37,7 @@ final class Stage {
 
   ThreadPool pool;
   boolean stopped;
+  boolean hasGroups;
 
   private final Fault fault;
   private final CountDownLatch gate = new CountDownLatch(1);
@@ -62,6 +69,12 @@ final class Stage {
     pool = opened;
     cast.awaitRest();
     Step.observe(fault);
+  }
+
+  /** Like {@link #open}, with a pool in which each group runs one task at a time. */
+  void openWithGroups(ThreadPoolBuilder builder) {
+    hasGroups = true;
+    open(builder.groupLimits(1, MOST_WAITING_IN_A_GROUP).build());
   }
 
   /** Like {@link #open}, with one worker kept for calls from inside until {@link #release}. */
