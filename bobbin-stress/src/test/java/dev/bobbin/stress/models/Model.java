@@ -82,7 +82,9 @@ public abstract class Model {
 
   /** A thread factory whose threads fail the model with what they do not catch. */
   protected static Thread newThread(Runnable body) {
-    Thread thread = new Thread(body, "model");
+    // The JVM would call the handler only once the thread counts as ended, and the run may be over.
+    Thread thread = new Thread(() -> attempt(body::run), "model");
+    // For what a pool reports itself.
     thread.setUncaughtExceptionHandler((failed, failure) -> Explorer.fail(failure));
     return thread;
   }

@@ -1,10 +1,14 @@
 package dev.bobbin.stress.models;
 
+import static org.junit.jupiter.api.Assertions.assertInstanceOf;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+
 import dev.bobbin.internal.timers.TimerWheelsModel;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 
 /** Runs every {@link Model} in one JVM, since rewriting the classes takes seconds. */
 @Tag("models")
@@ -72,4 +76,16 @@ class ProtocolModelTest {
 
   @Nested
   class InvokeAny extends InvokeAnyModel {}
+
+  @Nested
+  class Itself extends Model {
+    @Test
+    void failureThatEndsTheLastThreadFailsTheModel() {
+      AssertionError failed =
+          assertThrows(
+              AssertionError.class,
+              () -> check(0, () -> newThread(() -> Integer.parseInt("fails")).start()));
+      assertInstanceOf(NumberFormatException.class, failed.getCause());
+    }
+  }
 }
