@@ -23,6 +23,7 @@ import org.junit.jupiter.api.function.Executable;
 public abstract class Model {
   private static final int RANDOM_SCHEDULES = 20;
   private static final int RANDOM_SCHEDULES_IF_LARGE = 150;
+  private static final int RANDOM_SCHEDULES_IF_BRIEF = 30;
 
   /** The depth from which large models are treated like the rest. */
   private static final int DEEP = 10;
@@ -47,8 +48,17 @@ public abstract class Model {
 
   /** For a model with thousands of single preemptions, which the quickest run only samples. */
   protected final void checkLarge(Executable model) {
+    sampleUnlessDeep(RANDOM_SCHEDULES_IF_LARGE, model);
+  }
+
+  /** Like {@link #checkLarge}, with a smaller sample, for one of many models of one protocol. */
+  protected final void checkBriefly(Executable model) {
+    sampleUnlessDeep(RANDOM_SCHEDULES_IF_BRIEF, model);
+  }
+
+  private void sampleUnlessDeep(int samples, Executable model) {
     if (Depth.times(1) < DEEP) {
-      explore(0, RANDOM_SCHEDULES_IF_LARGE, model);
+      explore(0, samples, model);
     } else {
       check(1, model);
     }

@@ -51,6 +51,12 @@ class ProtocolModelTest {
   class Attempts extends AttemptModel {}
 
   @Nested
+  class Groups extends GroupModel {}
+
+  @Nested
+  class Rates extends RateModel {}
+
+  @Nested
   class Priorities extends PriorityModel {}
 
   @Nested
