@@ -57,10 +57,19 @@ public class TimerBenchmarks {
 
   @Benchmark
   public void fire() throws InterruptedException {
+    fireOn(timers);
+  }
+
+  @Benchmark
+  public void fireWithOptions() throws InterruptedException {
+    fireOn(timers.withOptions());
+  }
+
+  private void fireOn(TimerService service) throws InterruptedException {
     CountDownLatch left = new CountDownLatch(batch);
     Job task = left::countDown;
     for (int i = 0; i < batch; i++) {
-      timers.schedule(task, between(1, 5 * MILLISECOND));
+      service.schedule(task, between(1, 5 * MILLISECOND));
     }
     left.await();
   }
@@ -68,12 +77,21 @@ public class TimerBenchmarks {
   /** The period is shorter than any scheduler needs for one run of all, so none ever waits. */
   @Benchmark
   public void periodic() throws InterruptedException {
+    repeatOn(timers);
+  }
+
+  @Benchmark
+  public void periodicWithOptions() throws InterruptedException {
+    repeatOn(timers.withOptions());
+  }
+
+  private void repeatOn(TimerService service) throws InterruptedException {
     CountDownLatch left = new CountDownLatch(batch);
     Job task = left::countDown;
     Object[] handles = new Object[batch / RUNS_EACH];
-    Arrays.setAll(handles, _ -> timers.repeat(task, MILLISECOND));
+    Arrays.setAll(handles, _ -> service.repeat(task, MILLISECOND));
     left.await();
-    Arrays.stream(handles).forEach(timers::cancel);
+    Arrays.stream(handles).forEach(service::cancel);
   }
 
   @Benchmark

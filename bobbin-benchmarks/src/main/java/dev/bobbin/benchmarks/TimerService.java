@@ -4,9 +4,12 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.bobbin.Pools;
+import dev.bobbin.Schedule;
+import dev.bobbin.ThreadPool;
 import io.netty.util.HashedWheelTimer;
 import io.netty.util.Timeout;
 import io.netty.util.TimerTask;
+import java.time.Duration;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
@@ -21,6 +24,11 @@ interface TimerService {
   void cancel(Object handle);
 
   void close();
+
+  /** Returns the same by way of {@code task(…)}. The peers have no second way. */
+  default TimerService withOptions() {
+    return this;
+  }
 
   /** A task that Netty takes as it is, so that it pays for no wrapper. */
   interface Job extends Runnable, TimerTask {
@@ -44,7 +52,35 @@ interface TimerService {
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // The future is the handle.
+  record WithOptions(ThreadPool pool) implements TimerService {
+    @Override
+    public Object schedule(Job task, long delay) {
+      return pool.task(task).delay(Duration.ofNanos(delay)).submit();
+    }
+
+    @Override
+    public Object repeat(Job task, long period) {
+      return pool.task(task).repeat(Schedule.every(Duration.ofNanos(period)));
+    }
+
+    @Override
+    public void cancel(Object handle) {
+      ((Future<?>) handle).cancel(false);
+    }
+
+    @Override
+    public void close() {
+      pool.shutdownNow();
+    }
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // The future is the handle.
   record Standard(ScheduledExecutorService scheduler) implements TimerService {
+    @Override
+    public TimerService withOptions() {
+      return scheduler instanceof ThreadPool pool ? new WithOptions(pool) : this;
+    }
+
     @Override
     public Object schedule(Job task, long delay) {
       return scheduler.schedule(task, delay, NANOSECONDS);

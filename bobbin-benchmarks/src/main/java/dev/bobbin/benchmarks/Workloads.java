@@ -95,7 +95,15 @@ final class Workloads {
         timer("timer-timeouts-deep", "timeouts", 1, cores, 100 * many, 2),
         timer("timer-submitters", "timeouts", 2 * cores, cores, some, 2),
         timer("timer-fire", "fire", 1, cores, 30 * many, 1),
-        timer("timer-periodic", "periodic", 1, cores, 10 * many * TimerBenchmarks.RUNS_EACH, 2),
+        timer("timer-periodic", "periodic", 1, cores, 10 * many * TimerBenchmarks.RUNS_EACH, 1),
+        timer("timer-task-delay", "fireWithOptions", 1, cores, 30 * many, 1),
+        timer(
+            "timer-task-repeat",
+            "periodicWithOptions",
+            1,
+            cores,
+            10 * many * TimerBenchmarks.RUNS_EACH,
+            1),
         new Workload(
             "timer-lateness",
             Kind.TIMER,

@@ -18,6 +18,12 @@ class ReadmeTest {
   private static final String PROGRAM =
       """
       import com.google.common.util.concurrent.*;
+      import com.cronutils.model.CronType;
+      import com.cronutils.model.definition.CronDefinitionBuilder;
+      import com.cronutils.model.time.ExecutionTime;
+      import com.cronutils.parser.CronParser;
+      import java.time.ZoneId;
+      import org.springframework.scheduling.support.CronExpression;
       import dev.bobbin.*;
       import io.grpc.BindableService;
       import io.grpc.netty.shaded.io.grpc.netty.NettyServerBuilder;

@@ -77,9 +77,14 @@ public final class RateLimiter {
 
   /** Lets the alarm's threads end with the pool. */
   public synchronized void cancelAlarm() {
-    if (alarm != null) {
-      alarm.cancel(false);
-      alarm = null;
+    Future<?> unwanted = alarm;
+    alarm = null;
+    try {
+      if (unwanted != null) {
+        unwanted.cancel(false);
+      }
+    } catch (OutOfMemoryError heapFull) {
+      // An alarm too many does no harm, and the caller may have tasks to show.
     }
   }
 

@@ -22,7 +22,10 @@ final class ReadyQueueReader {
 
   private final Position[] positions = new Position[ReadyQueue.PRIORITIES];
 
+  // Made once, as a searching worker that met a full heap would count as searching for good.
   private final IntPredicate hasUngrouped = this::hasUngrouped;
+  private final Supplier<@Nullable Runnable> byPriority = this::pollByPriority;
+  private final Supplier<@Nullable Runnable> fromLocals;
 
   private boolean tookLocal;
 
@@ -42,6 +45,7 @@ final class ReadyQueueReader {
   ReadyQueueReader(ReadyQueue ready, @Nullable LocalReader locals) {
     this.ready = ready;
     this.locals = locals;
+    this.fromLocals = locals == null ? () -> null : locals::poll;
     this.normal = ready.normal();
     // Made in this order, the normal cursor is followed by the padding of another.
     Arrays.setAll(positions, priority -> new Position());
@@ -54,7 +58,7 @@ final class ReadyQueueReader {
       return normal.poll(inNormal);
     }
     RateLimiter limiter = ready.limiter();
-    return limiter == null ? pollByPriority() : pollWithPermit(limiter, this::pollByPriority);
+    return limiter == null ? pollByPriority() : pollWithPermit(limiter, byPriority);
   }
 
   private @Nullable Runnable pollWithPermit(
@@ -141,7 +145,7 @@ final class ReadyQueueReader {
     }
     tookLocal = true;
     RateLimiter limiter = ready.limiter();
-    return limiter == null ? locals.poll() : pollWithPermit(limiter, locals::poll);
+    return limiter == null ? locals.poll() : pollWithPermit(limiter, fromLocals);
   }
 
   private @Nullable Runnable poll(Level level) {

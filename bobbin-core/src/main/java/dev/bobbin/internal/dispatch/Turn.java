@@ -51,8 +51,9 @@ public final class Turn extends Padding {
    * returns true, hand the task over.
    */
   public boolean allows(NumberedTask<?> next) {
-    // A grouped task must wait for its group's turn.
-    return !next.isGrouped() && goesOnTo(next) && reader.tryPermit();
+    // A grouped task must wait for its group's turn. And if the task that ended has freed a place
+    // in its group, only the worker's next poll sees that somebody comes for that.
+    return !next.isGrouped() && !hasReleased && goesOnTo(next) && reader.tryPermit();
   }
 
   private boolean goesOnTo(NumberedTask<?> next) {

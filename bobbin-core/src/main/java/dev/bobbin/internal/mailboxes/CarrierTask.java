@@ -42,7 +42,16 @@ public final class CarrierTask extends GroupedTask<@Nullable Void> {
 
   @Override
   protected void failed() {
+    if (isHidden && number() == NONE) {
+      // Its submitter is running it, and gets what it throws, as in a pool with no groups.
+      CarrierTask.<RuntimeException>rethrow(readFailure());
+    }
     reportFailure();
+  }
+
+  @SuppressWarnings("unchecked")
+  private static <E extends Throwable> void rethrow(Throwable failure) throws E {
+    throw (E) failure;
   }
 
   /** The body may be the future that somebody does wait on. */

@@ -75,6 +75,7 @@ public class KeyedTask<T extends @Nullable Object> extends NumberedTask<T> {
   @Override
   protected @Nullable NumberedTask<?> leave(@Nullable Turn turn) {
     if (key == null) {
+      wasRemoved = !isDone();
       return super.leave(turn);
     }
     try {

@@ -18,8 +18,8 @@ final class TimerThread {
   /** Linux ends a timed wait this much late, so the wait is cut short by it ({@code lateness}). */
   private static final long TIMER_SLACK_NANOS = 50_000;
 
-  /** Time for a worker to run some thousand tiny timers ({@code timer-periodic}). */
-  private static final long BATCH_NANOS = 50_000;
+  /** A fifth of this slows {@code timer-periodic} by a tenth, and more gains nothing. */
+  private static final long BATCH_NANOS = 250_000;
 
   /** How long it stays with no timer, so that one timer after another does not restart it. */
   private static final long LINGER_NANOS = TimeUnit.SECONDS.toNanos(1);
