@@ -195,14 +195,14 @@ public final class TaskBuilder<T extends @Nullable Object> {
     parts.dispatcher().requireOwnQueue("repeat");
     checkKey();
     Timers timers = parts.timers().get();
-    RepeatingTask task =
-        new RepeatingTask(
-            timers,
+    RepeatingTask.Plan plan =
+        new RepeatingTask.Plan(
             TaskFuture.asCallable(body, result()),
             parts.optionTasks().makerFor(options, requireNonNullElseGet(key, Object::new), group),
             schedule.cadence(timing.missedRuns(), timers.options.fixedRate()),
             requireNonNullElse(
                 timing.continueAfterFailure(), timers.options.continueAfterFailure()));
+    RepeatingTask task = new RepeatingTask(timers, plan, options.name());
     if (task.prepare(timing.start())) {
       parts.admission().admitForLater(task, task::schedule, pool);
     }
@@ -250,8 +250,7 @@ public final class TaskBuilder<T extends @Nullable Object> {
     TaskWithAttempts<T> task =
         parts
             .optionTasks()
-            .<T>makerFor(options, key, group)
-            .apply(TaskFuture.asCallable(body, result()));
+            .newDelayedTask(TaskFuture.asCallable(body, result()), options, key, group);
     parts
         .admission()
         .admitForLater(task, new DelayedTask(parts.timers().get(), task, start)::schedule, pool);

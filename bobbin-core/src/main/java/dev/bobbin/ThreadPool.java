@@ -16,7 +16,6 @@ import dev.bobbin.internal.dispatch.Dispatcher;
 import dev.bobbin.internal.dispatch.PoolScope;
 import dev.bobbin.internal.futures.TaskFuture;
 import dev.bobbin.internal.observe.Diagnosis;
-import dev.bobbin.internal.retry.TaskWithAttempts;
 import dev.bobbin.internal.support.Deadline;
 import dev.bobbin.internal.support.Durations;
 import dev.bobbin.internal.timers.Timers;
@@ -484,7 +483,7 @@ public class ThreadPool extends ThreadPoolExecutor {
   public boolean remove(Runnable task) {
     boolean removed =
         waitingTasks().remove(task)
-            || (task instanceof TaskWithAttempts && parts.timers().remove(task))
+            || parts.timers().remove(task)
             || (Agents.WRAP_EVERY_TASK && task != null && waitingTasks().remove(Agents.wrap(task)));
     if (removed) {
       dispatcher.noteRemoval(task);

@@ -7,6 +7,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.lang.ref.WeakReference;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeoutException;
 import java.util.stream.IntStream;
@@ -165,6 +169,60 @@ class DelayTest extends TaskOptionsFixture {
     assertThat(cancelled).isCancelled();
     handedBack.run();
     assertThat(handedBack.resultNow()).isEqualTo("handed back");
+  }
+
+  @Test
+  void taskThatAWorkerDelaysDuringStopIsRefusedWhateverThePolicy() throws Exception {
+    ThreadPool pool = pool(manual().whenFull(Overflow.callerRuns()));
+    Future<?> parent =
+        pool.submit(() -> {
+          waitUntil(pool::isShutdown);
+          named(pool, "too soon").delay(HOUR).submit();
+        });
+
+    pool.stop(HOUR);
+
+    assertFailureOf(parent).hasMessageContaining("shut down");
+    assertThat(started).isEmpty();
+  }
+
+  @Test
+  void keyThatThrowsAnErrorFailsOnlyItsTask() throws Exception {
+    ThreadPool pool = pool(manual());
+    List<Object> cyclic = new ArrayList<>();
+    cyclic.add(List.of(cyclic));
+    Task<String> broken = named(pool, "broken").key(cyclic).delay(SECOND).submit();
+    Task<String> sound = named(pool, "sound").delay(SECOND).submit();
+    time.advance(SECOND);
+
+    finish(pool);
+
+    assertThat(broken.exceptionNow()).isInstanceOf(StackOverflowError.class);
+    assertThat(sound.resultNow()).isEqualTo("sound");
+  }
+
+  @Test
+  void stopLeavesItsCallbacksToAnotherThread() {
+    ThreadPool pool = pool(manual());
+    CompletableFuture<Thread> caller = new CompletableFuture<>();
+    named(pool, "cancelled")
+        .delay(HOUR)
+        .submit()
+        .onComplete((_, _) -> caller.complete(Thread.currentThread()));
+
+    pool.stop(SECOND);
+
+    assertThat(caller.join()).isNotSameAs(Thread.currentThread());
+  }
+
+  @Test
+  void cancelBeforeItIsDueNeitherCountsNorHaltsItsKey() {
+    ThreadPool pool = pool(manual());
+
+    named(pool, "cancelled").key("k").haltKeyOnFailure().delay(HOUR).submit().cancel(false);
+
+    assertThat(pool.tasksOf("k").isHalted()).isFalse();
+    assertThat(pool.stats().cancelled()).isZero();
   }
 
   @Test

@@ -88,4 +88,33 @@ class ManualTimeTest extends TaskOptionsFixture {
         .hasMessageContainingAll("Pool \"test\" has not settled", "\"stuck\"");
     assertThat(time.getAsLong()).isZero();
   }
+
+  @Test
+  void blockedTaskThatIsReleasedSettlesBeforeTimeMoves() {
+    ThreadPool other = pool(builder().timeSource(time));
+    Task<?> awaited = other.task(NOTHING).delay(SECOND).submit();
+    Task<Instant> waiting =
+        pool.task(
+                () -> {
+                  awaited.get();
+                  Thread.sleep(20);
+                  return time.instant();
+                })
+            .timeout(HOUR)
+            .submit();
+
+    time.runFor(Duration.ofDays(1));
+
+    assertThat(waiting.resultNow()).isEqualTo(Instant.EPOCH.plus(SECOND));
+  }
+
+  @Test
+  void taskThatWaitsForABlockedOneIsLeftToThatOnesTimeout() {
+    ThreadPool other = pool(builder().timeSource(time));
+    Future<String> outer = pool.submit(() -> hanging(other, "inner").timeout(HOUR).submit().get());
+
+    time.runFor(Duration.ofDays(1));
+
+    assertThat(outer.exceptionNow()).hasCauseInstanceOf(TimeoutException.class);
+  }
 }

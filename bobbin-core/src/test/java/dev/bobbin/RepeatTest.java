@@ -3,6 +3,7 @@ package dev.bobbin;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.lang.ref.WeakReference;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
@@ -22,6 +23,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -201,12 +203,63 @@ class RepeatTest extends TaskOptionsFixture {
     ScheduledFuture<?> pending = pool.task(this::note).repeat(Schedule.every(Duration.ofDays(1)));
     time.advance(HOUR);
 
+    pool.shutdown();
     finish(pool);
 
     assertThat(List.of(due, pending)).allMatch(Future::isCancelled);
     assertThat(minutes).isEmpty();
     assertThatThrownBy(() -> pool.task(NOTHING).repeat(HOURLY))
         .isInstanceOf(RejectedExecutionException.class);
+  }
+
+  @Test
+  void shutdownCancelsARunBehindAKeyAndLeavesTheKeyOpen() throws Exception {
+    pool.task(blocker()).key("k").submit();
+    ScheduledFuture<?> job = pool.task(this::note).key("k").haltKeyOnFailure().repeat(HOURLY);
+    time.advance(HOUR);
+    Task<String> behind = named(pool, "behind").key("k").submit();
+    assertThat(pool.getQueue()).containsExactly((Runnable) job, behind);
+
+    pool.shutdown();
+
+    assertThat(job.isCancelled()).isTrue();
+    release();
+    assertThat(resultOf(behind)).isEqualTo("behind");
+  }
+
+  @Test
+  void contextIsCapturedOnce() {
+    AtomicInteger captures = new AtomicInteger();
+    ThreadPool carrying =
+        pool(
+            builder()
+                .timeSource(time)
+                .context(() -> {
+                  int capture = captures.incrementAndGet();
+                  return () -> {
+                    started.add("capture " + capture);
+                    return () -> {};
+                  };
+                }));
+    carrying.task(NOTHING).repeat(HOURLY);
+
+    time.runFor(HOUR.multipliedBy(2));
+
+    assertThat(started).containsExactly("capture 1", "capture 1");
+  }
+
+  @Test
+  void futureThatHasEndedDoesNotKeepItsBody() {
+    Runnable body = this::note;
+    WeakReference<Object> reference = new WeakReference<>(body);
+    ScheduledFuture<?> job = pool.task(body).repeat(HOURLY);
+    assertThat(pool.remove((Runnable) job)).isTrue();
+
+    job.cancel(false);
+    body = null;
+
+    waitUntilCollected(reference);
+    assertThat(job.isCancelled()).isTrue();
   }
 
   // Calendars

@@ -96,4 +96,15 @@ class WallClockTest extends TaskOptionsFixture {
 
     assertThat(timers.nanosToSleepUntil(HOUR.toNanos())).isEqualTo(HOUR.toNanos());
   }
+
+  @Test
+  void calendarThatWasMadeWhileTheClockWasAheadIsPutRight() throws Exception {
+    clocks.wall = MIDNIGHT.plus(Duration.ofDays(365));
+    named(pool, "daily").repeat(AT_NOON);
+
+    pass(SECOND, Duration.ofDays(-365));
+    pass(Duration.ofHours(12), Duration.ofHours(12));
+
+    assertThat(started).containsExactly("daily");
+  }
 }

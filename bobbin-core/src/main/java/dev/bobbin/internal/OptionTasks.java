@@ -82,12 +82,28 @@ public final class OptionTasks {
             made.keys, body, result, options.priority(), key, options.haltsKey(), group);
   }
 
-  /** Returns what makes the runs of a task that is for later. The group is chosen now. */
+  /** Makes a task that is to wait for a delay. */
+  public <T extends @Nullable Object> TaskWithAttempts<T> newDelayedTask(
+      Callable<T> body, TaskOptions options, @Nullable Object key, @Nullable Object namedGroup) {
+    Gates made = gates("submit");
+    return TaskWithAttempts.of(made.keys, made.backOffs, body, options, key, groupOf(namedGroup));
+  }
+
+  /**
+   * Returns what makes the runs of a repeating task. The group and the context are those of the
+   * caller.
+   */
   public <T extends @Nullable Object> Function<Callable<T>, TaskWithAttempts<T>> makerFor(
       TaskOptions options, @Nullable Object key, @Nullable Object namedGroup) {
     Gates made = gates("submit");
     Object group = groupOf(namedGroup);
-    return body -> TaskWithAttempts.of(made.keys, made.backOffs, body, options, key, group);
+    Runnable captured = scope.withContext(() -> {});
+    return body -> {
+      TaskWithAttempts<T> task =
+          TaskWithAttempts.of(made.keysWithNoContext, made.backOffs, body, options, key, group);
+      task.useContextOf(captured);
+      return task;
+    };
   }
 
   /** Returns what wraps the tasks of an executor for one key or one group. */

@@ -4,7 +4,9 @@ import dev.bobbin.ManualTime;
 import dev.bobbin.internal.dispatch.Dispatcher;
 import dev.bobbin.internal.dispatch.PoolScope;
 import dev.bobbin.internal.dispatch.Quiescence;
+import dev.bobbin.internal.retry.TaskWithAttempts;
 import dev.bobbin.internal.support.Deadline;
+import dev.bobbin.internal.timers.TaskTimer;
 import dev.bobbin.internal.timers.TimerOptions;
 import dev.bobbin.internal.timers.TimerQueueView;
 import dev.bobbin.internal.timers.Timers;
@@ -98,10 +100,12 @@ public final class PoolTimers {
     return false;
   }
 
-  /** Takes out a task that is not yet due. */
+  /** Takes out a task with a delay or a schedule that is not yet due. */
   public boolean remove(Runnable task) {
     Timers made = timers;
-    return made != null && new TimerQueueView(made).remove(task);
+    return made != null
+        && (task instanceof TaskWithAttempts || task instanceof TaskTimer)
+        && new TimerQueueView(made).remove(task);
   }
 
   /** Does nothing if there are no timers. */

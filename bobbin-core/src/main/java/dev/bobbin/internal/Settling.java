@@ -1,26 +1,27 @@
 package dev.bobbin.internal;
 
-import dev.bobbin.internal.dispatch.OwnQueueDispatcher;
 import dev.bobbin.internal.observe.Diagnosis;
 import dev.bobbin.internal.retry.TaskWithAttempts;
 import dev.bobbin.internal.support.Deadline;
 import dev.bobbin.internal.timers.Timers;
 import dev.bobbin.internal.workers.Worker;
 import java.time.Duration;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Waits, in real time, until the pools on one manual time can do nothing more before that time
  * moves.
  *
- * <p>A task that blocks keeps them from settling. If it has a timeout, it is left to block while
- * time goes on to that timeout. One instance serves one {@code runFor}, and remembers such tasks.
+ * <p>A task that blocks keeps them from settling. If one has a timeout, they are all left to block
+ * while time goes on to that timeout. One instance serves one {@code runFor}, and remembers such
+ * tasks.
  */
 public final class Settling {
   /** A task with a timeout counts as blocked once nothing has moved for this long. */
@@ -36,8 +37,35 @@ public final class Settling {
 
   private final Supplier<List<Pool>> pools;
 
-  /** The tasks that are left to block, each with its {@link TaskWithAttempts#timeoutStage}. */
-  private final IdentityHashMap<Runnable, Long> blocked = new IdentityHashMap<>();
+  /**
+   * Time for a blocked thread that has been released to show that. Counted, so that a stall of the
+   * machine does not use it up.
+   */
+  private static final int NAPS_FOR_A_RELEASE = 100;
+
+  /** The threads that are left to block, each as it was then. */
+  private final Map<Thread, Block> blocked = new HashMap<>();
+
+  /** What a worker is doing. Its objects are compared by identity, as they may be a user's. */
+  @SuppressWarnings("ReferenceEquality")
+  private record Block(
+      @Nullable Runnable task, long timeoutStage, Thread.State state, @Nullable Object parkedOn) {
+    static Block of(Thread thread, Worker worker) {
+      Runnable task = worker.currentTask();
+      return new Block(
+          task,
+          task instanceof TaskWithAttempts<?> own ? own.timeoutStage() : -1,
+          thread.getState(),
+          LockSupport.getBlocker(thread));
+    }
+
+    boolean isStill(Block now) {
+      return task == now.task
+          && timeoutStage == now.timeoutStage
+          && state == now.state
+          && parkedOn == now.parkedOn;
+    }
+  }
 
   /** The pools are asked for again and again, as a first timeout adds one for its alarms. */
   public Settling(Supplier<List<Pool>> pools) {
@@ -49,12 +77,17 @@ public final class Settling {
     long lastProgress = -1;
     long progressAt = System.nanoTime();
     boolean wasSettled = false;
+    int naps = 0;
     while (true) {
       List<Pool> all = pools.get();
-      boolean settled = all.stream().allMatch(this::isSettled);
+      boolean leavesSome = leavesSomeToBlock(all);
+      boolean settled = all.stream().allMatch(pool -> isSettled(pool, leavesSome));
       long progress = all.stream().mapToLong(Settling::progressOf).sum();
       // Twice with nothing in between, as one pool may give work to another that was asked before.
-      if (settled && wasSettled && progress == lastProgress) {
+      if (settled
+          && wasSettled
+          && progress == lastProgress
+          && (!leavesSome || naps > NAPS_FOR_A_RELEASE)) {
         return all.stream()
             .mapToLong(pool -> pool.timers().nanosUntilDue())
             .min()
@@ -62,11 +95,12 @@ public final class Settling {
       }
       if (progress != lastProgress) {
         lastProgress = progress;
+        naps = 0;
         progressAt = System.nanoTime();
       }
       wasSettled = settled;
-      if (!settled) {
-        pause(all, System.nanoTime() - progressAt);
+      if (!settled || leavesSome) {
+        naps += pause(all, System.nanoTime() - progressAt);
       }
     }
   }
@@ -75,14 +109,25 @@ public final class Settling {
     return 1 + pool.dispatcher().acceptedCount() + pool.dispatcher().completedCount();
   }
 
-  private boolean isSettled(Pool pool) {
-    OwnQueueDispatcher dispatcher = pool.scope().dispatcher();
-    long waiting =
-        blocked.isEmpty()
-            ? 0
-            : workersOf(pool).filter(worker -> isLeftToBlock(worker.getValue())).count();
+  /** Whether a timeout will end one of the tasks that are left to block. */
+  private boolean leavesSomeToBlock(List<Pool> all) {
+    return !blocked.isEmpty()
+        && all.stream().flatMap(this::stillBlockedIn).anyMatch(block -> block.timeoutStage >= 0);
+  }
+
+  private Stream<Block> stillBlockedIn(Pool pool) {
+    return workersOf(pool)
+        .flatMap(worker ->
+            Stream.ofNullable(blocked.get(worker.getKey()))
+                .filter(block -> block.isStill(Block.of(worker.getKey(), worker.getValue()))));
+  }
+
+  private boolean isSettled(Pool pool, boolean leavesSome) {
     // The pool before its timers: a periodic task that has left it is in a wheel.
-    if (!dispatcher.quiescence().hasOnly(waiting)) {
+    if (!pool.scope()
+        .dispatcher()
+        .quiescence()
+        .hasOnly(leavesSome ? stillBlockedIn(pool).count() : 0)) {
       return false;
     }
     if (pool.timers().nanosUntilDue() > 0) {
@@ -96,18 +141,14 @@ public final class Settling {
     return pool.dispatcher().workers().byThread().entrySet().stream();
   }
 
-  private boolean isLeftToBlock(Worker worker) {
-    return worker.currentTask() instanceof TaskWithAttempts<?> task
-        && Long.valueOf(task.timeoutStage()).equals(blocked.get(task));
-  }
-
-  private void pause(List<Pool> all, long stillFor) {
+  /** Returns how many naps it took. */
+  private int pause(List<Pool> all, long stillFor) {
     if (Thread.currentThread().isInterrupted()) {
       throw new IllegalStateException("runFor: interrupted while it waited for tasks to end");
     }
     if (stillFor < YIELD_NANOS) {
       Thread.yield();
-      return;
+      return 0;
     }
     LockSupport.parkNanos(NAP_NANOS);
     if (stillFor >= PARKED_NANOS) {
@@ -116,18 +157,20 @@ public final class Settling {
           .flatMap(Settling::workersOf)
           .forEach(worker -> leaveToBlock(worker.getKey(), worker.getValue(), outOfPatience));
       if (outOfPatience) {
-        all.stream().filter(pool -> !isSettled(pool)).findFirst().ifPresent(Settling::fail);
+        all.stream()
+            .filter(pool -> !isSettled(pool, leavesSomeToBlock(all)))
+            .findFirst()
+            .ifPresent(Settling::fail);
       }
     }
+    return 1;
   }
 
   private void leaveToBlock(Thread thread, Worker worker, boolean evenIfRunning) {
-    if (worker.currentTask() instanceof TaskWithAttempts<?> task
-        && (evenIfRunning || thread.getState() != Thread.State.RUNNABLE)) {
-      long stage = task.timeoutStage();
-      if (stage >= 0) {
-        blocked.put(task, stage);
-      }
+    Block block = Block.of(thread, worker);
+    if (block.task != null
+        && (block.state != Thread.State.RUNNABLE || (evenIfRunning && block.timeoutStage >= 0))) {
+      blocked.put(thread, block);
     }
   }
 

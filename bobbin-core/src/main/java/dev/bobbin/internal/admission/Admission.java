@@ -82,9 +82,16 @@ public final class Admission {
       dispatcher.noteRefused(task);
       throw refusal;
     }
-    if (!dispatcher.noteAccepted(task, accepted)) {
-      reject(task, pool);
+    if (dispatcher.noteAccepted(task, accepted)) {
+      return;
     }
+    // During a stop a worker may submit, but not for later. A policy would take the pool to be
+    // full.
+    if (!dispatcher.workers().refusesCaller()) {
+      dispatcher.noteRefused(task);
+      throw dispatcher.shutDownRefusal();
+    }
+    reject(task, pool);
   }
 
   public void reject(Runnable task, ThreadPoolExecutor pool) {

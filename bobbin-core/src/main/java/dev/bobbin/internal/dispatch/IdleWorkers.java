@@ -19,6 +19,9 @@ final class IdleWorkers {
   /** Wakes that a thread does before it goes on: some 200 µs ({@code ramp-up}). */
   static final int MOST_WAKES = 64;
 
+  /** More would only take cores from the submitter and from each other ({@code ramp-up}). */
+  private static final int MOST_SEARCHERS = 2 * Runtime.getRuntime().availableProcessors();
+
   private static final long SLEEPER = 1;
   private static final long SEARCHER = 1L << Integer.SIZE;
 
@@ -59,6 +62,12 @@ final class IdleWorkers {
 
   boolean hasSleepers() {
     return sleepers() != 0;
+  }
+
+  /** Whether a worker sleeps, and few enough are searching for one more to be of use. */
+  boolean canWakeAnother() {
+    long now = counts.get();
+    return (int) now != 0 && now < MOST_SEARCHERS * SEARCHER;
   }
 
   boolean hasSeveralSearchers() {

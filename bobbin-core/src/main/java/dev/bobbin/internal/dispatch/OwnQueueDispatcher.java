@@ -236,7 +236,8 @@ public final class OwnQueueDispatcher extends Dispatcher {
    * core, or have an earlier task to take ({@code latency-sleep}, {@code ramp-up}).
    */
   private boolean mustWake() {
-    return (gauge.tasksAreSlow() ? idle.hasSleepers() : idle.needsWaking()) && !ready.hidesTasks();
+    return (gauge.tasksAreSlow() ? idle.canWakeAnother() : idle.needsWaking())
+        && !ready.hidesTasks();
   }
 
   private boolean needsThreadFor(long accepted, long departedBefore) {

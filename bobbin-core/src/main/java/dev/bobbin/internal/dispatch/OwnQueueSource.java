@@ -321,7 +321,7 @@ final class OwnQueueSource implements TaskSource {
     boolean wasLast = idle.endSearch();
     boolean slow = gauge.tasksAreSlow();
     // Slow tasks are not left to another searcher, which may have lost its core.
-    if ((wasLast || (slow && idle.hasSleepers())) && reader.hasWork()) {
+    if ((wasLast || (slow && idle.canWakeAnother())) && reader.hasWork()) {
       idle.wake(wasLast && (slow || gauge.wasStalled()) ? tasksWithoutAWorker() : 1);
     }
   }

@@ -28,6 +28,14 @@ abstract class ContextualTask implements Wrapper {
     this.agentContext = scope.environment.carriesAgents() ? AgentContext.capture() : null;
   }
 
+  /** Takes the context that another has captured. */
+  private ContextualTask(ContextualTask captured, TaskFuture<?> owner) {
+    this.scope = captured.scope;
+    this.snapshot = captured.snapshot;
+    this.owner = owner;
+    this.agentContext = captured.agentContext;
+  }
+
   @SuppressWarnings("unchecked") // The future knows the type of its body's result.
   static <T extends @Nullable Object> ContextualTask around(
       TaskFuture<T> owner, Object body, boolean isCallable) {
@@ -181,6 +189,11 @@ abstract class ContextualTask implements Wrapper {
 
     OfCallable(FutureScope scope, TaskFuture<T> owner, Callable<T> body) {
       super(scope, owner);
+      this.body = body;
+    }
+
+    OfCallable(ContextualTask captured, TaskFuture<T> owner, Callable<T> body) {
+      super(captured, owner);
       this.body = body;
     }
 

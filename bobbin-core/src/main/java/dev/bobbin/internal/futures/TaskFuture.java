@@ -77,6 +77,19 @@ public class TaskFuture<T extends @Nullable Object> extends Awaitable
     this.outcome = result;
   }
 
+  /**
+   * For a new future of a callable that has no context: gives it that of a task from {@link
+   * FutureScope#withContext}.
+   */
+  @SuppressWarnings("unchecked") // It is the type of the result.
+  public final void useContextOf(Runnable captured) {
+    if (captured instanceof ContextualTask context) {
+      body =
+          new ContextualTask.OfCallable<>(
+              context, this, (Callable<T>) Objects.requireNonNull(body));
+    }
+  }
+
   /** Returns a body as a callable. The arguments are as for the constructor. */
   @SuppressWarnings("unchecked") // The caller knows the type of the result.
   public static <T extends @Nullable Object> Callable<T> asCallable(

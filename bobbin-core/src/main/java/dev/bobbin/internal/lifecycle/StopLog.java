@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Future;
+import java.util.concurrent.RunnableScheduledFuture;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -56,7 +57,8 @@ public final class StopLog {
       return;
     }
     Runnable task = Futures.innermost(queued);
-    boolean toBeRetried = task instanceof NumberedTask<?> future && !future.isDone();
+    boolean toBeRetried =
+        isUnfinished(task) || (task instanceof RunnableScheduledFuture && isUnfinished(queued));
     Throwable failure = thrown == null ? Futures.failureInside(queued) : thrown;
     synchronized (this) {
       if (cutShort.remove(new Running(Thread.currentThread(), queued)) || toBeRetried) {
@@ -75,6 +77,10 @@ public final class StopLog {
   @SuppressWarnings("ReferenceEquality")
   private static boolean hasPlainlySucceeded(Runnable queued) {
     return queued instanceof PoolTask<?> task && task.hasSucceeded() && task.carried() == task;
+  }
+
+  private static boolean isUnfinished(Runnable task) {
+    return task instanceof NumberedTask<?> future && !future.isDone();
   }
 
   private static boolean isCancelled(Runnable task) {

@@ -98,8 +98,11 @@ public final class Stopper {
       } else if (!workers.isShutdown()) {
         workers.takeFollowUps(true);
       }
-      refuseNewTasks.get().forEach(timer -> current.ended(timer, null));
       LateCallbacks late = new LateCallbacks(scope.callbacks);
+      late.start(
+          scope.callbacks.defer(
+              () -> refuseNewTasks.get().forEach(timer -> current.ended(timer, null))),
+          () -> {});
       if (!finishQueue) {
         late.start(scope.callbacks.defer(() -> drop(dispatcher.takeBacklog(), current)), () -> {});
       }

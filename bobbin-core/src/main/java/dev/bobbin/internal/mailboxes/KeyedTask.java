@@ -126,6 +126,11 @@ public class KeyedTask<T extends @Nullable Object> extends NumberedTask<T> {
     aboutToEnd = true;
   }
 
+  /** Call this just before cancelling it, if that is not to halt its key. */
+  protected final void keepKeyOpen() {
+    mayHalt = false;
+  }
+
   /** The tasks behind it end at once, but their callbacks must not hold up this one's end. */
   private void haltKey(Consumer<Runnable> afterOwnCallbacks) {
     if (mayHalt) {

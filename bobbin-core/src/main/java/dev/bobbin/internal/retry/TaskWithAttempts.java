@@ -6,11 +6,13 @@ import dev.bobbin.internal.dispatch.NumberedTask;
 import dev.bobbin.internal.dispatch.OwnQueueDispatcher;
 import dev.bobbin.internal.dispatch.Quiescence;
 import dev.bobbin.internal.dispatch.Turn;
+import dev.bobbin.internal.futures.Callbacks;
 import dev.bobbin.internal.futures.FutureScope;
 import dev.bobbin.internal.mailboxes.GroupedTask;
 import dev.bobbin.internal.mailboxes.KeyScope;
 import java.time.Duration;
 import java.util.concurrent.Callable;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicLong;
@@ -41,7 +43,10 @@ public final class TaskWithAttempts<T extends @Nullable Object> extends GroupedT
   private long nextDelay;
 
   private boolean needsAnotherAttempt;
-  private volatile boolean wasTimer;
+  // For a task with a delay or a schedule. The first two are set before it is accepted.
+  private boolean wasTimer;
+  private @Nullable Runnable repeating;
+  private volatile boolean isPending;
 
   /** See {@link GroupedTask}. */
   public static <T extends @Nullable Object> TaskWithAttempts<T> of(
@@ -114,19 +119,76 @@ public final class TaskWithAttempts<T extends @Nullable Object> extends GroupedT
   }
 
   /**
-   * Lets in a task whose delay is over: full or not, and after shutdown too. It runs no callback.
+   * Must come before it is accepted for a later time.
+   *
+   * @param owner the repeating task that it is a run of, which users are to see in its place; or
+   *     null
    */
-  @SuppressWarnings("FutureReturnValueIgnored") // The alarm is never cancelled.
-  public void enterWhenDue() {
+  public void waitForItsTime(@Nullable Runnable owner) {
+    repeating = owner;
     wasTimer = true;
     mayBeDropped = false;
+    isPending = true;
+  }
+
+  /**
+   * Lets in a task whose time has come: full or not, and after shutdown too. It runs no callback.
+   */
+  public void enterWhenDue() {
+    isPending = false;
     try {
-      enter(OwnQueueDispatcher.NO_BOUND);
-    } catch (RuntimeException refusal) {
-      // Its key is halted or broken. The caller holds up every other timer, so another thread says
-      // so.
-      backOffs.alarms().set(0, () -> fail(refusal, scope().counts.failed));
+      if (enter(OwnQueueDispatcher.NO_BOUND) < 0) {
+        throw pool().dispatcher().shutDownRefusal();
+      }
+    } catch (OutOfMemoryError heapFull) {
+      throw heapFull;
+    } catch (Throwable refusal) {
+      failOnAnotherThread(refusal);
     }
+  }
+
+  /** For a key that is halted or broken, as the caller holds up every other timer. */
+  @SuppressWarnings("FutureReturnValueIgnored") // The alarm is never cancelled.
+  private void failOnAnotherThread(Throwable refusal) {
+    Quiescence quiescence = pool().dispatcher().quiescence();
+    // Until it has failed, the pool must neither end nor seem idle.
+    Callbacks.Quick letGo =
+        () -> {
+          quiescence.finishEnding();
+          quiescence.allowClose();
+        };
+    quiescence.delayClose();
+    quiescence.beginEnding();
+    try {
+      whenDone(letGo);
+      backOffs.alarms().set(0, () -> fail(refusal, scope().counts.failed));
+    } catch (RejectedExecutionException noThread) {
+      fail(refusal, scope().counts.failed);
+    }
+  }
+
+  /** Cancels a run of a repeating task. If it has not started, it leaves no gap in its key. */
+  public void cancelRun(boolean mayInterruptIfRunning) {
+    if (!isClaimed()) {
+      keepKeyOpen();
+    }
+    cancel(mayInterruptIfRunning);
+  }
+
+  /** As a timer, it counts in the statistics only once it is due. */
+  @Override
+  protected boolean isCounted() {
+    return !isPending;
+  }
+
+  @Override
+  public Runnable shown() {
+    return repeating == null ? this : repeating;
+  }
+
+  @Override
+  public Runnable carried() {
+    return shown();
   }
 
   @Override
@@ -218,6 +280,9 @@ public final class TaskWithAttempts<T extends @Nullable Object> extends GroupedT
 
   @Override
   protected void beforeRemoval() {
+    if (isPending) {
+      keepKeyOpen();
+    }
     try {
       super.beforeRemoval();
     } finally {

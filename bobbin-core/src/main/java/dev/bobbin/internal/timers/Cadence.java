@@ -11,6 +11,19 @@ public interface Cadence {
   /** Aims the timer at the run after one that has ended. Returns false if there is none. */
   boolean aimNext(TaskTimer timer);
 
+  /** Whether the timer is aimed at a time that a calendar gave. */
+  default boolean isAimedByCalendar() {
+    return false;
+  }
+
+  /**
+   * Aims the timer at an earlier time, if one has not run, after the wall clock was set back.
+   * Returns true.
+   */
+  default boolean aimAgain(TaskTimer timer) {
+    return true;
+  }
+
   /** A fixed rate or a fixed delay, on monotonic time. */
   final class Fixed implements Cadence {
     private final long period;

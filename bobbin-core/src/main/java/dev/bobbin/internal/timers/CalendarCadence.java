@@ -1,5 +1,6 @@
 package dev.bobbin.internal.timers;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import java.time.Instant;
@@ -22,6 +23,11 @@ public final class CalendarCadence implements Cadence {
 
   /** Volatile, as a timeout may end a run on another thread. */
   private volatile Instant lastStart = Instant.MIN;
+
+  /** No time up to this one may run again. */
+  private volatile Instant usedUntil = Instant.MIN;
+
+  private volatile boolean hasAimed;
 
   public CalendarCadence(
       ZoneId zone,
@@ -52,16 +58,30 @@ public final class CalendarCadence implements Cadence {
           case RATE_CATCHING_UP, FIXED_DELAY -> Instant.MIN;
         };
     // A first run after a delay had no time on the wall clock.
-    Instant time =
-        after(
-            requireNonNullElse(timer.wallTime(), lastStart.equals(Instant.MIN) ? now : lastStart));
+    usedUntil =
+        requireNonNullElse(timer.wallTime(), lastStart.equals(Instant.MIN) ? now : lastStart);
+    Instant time = after(usedUntil);
     for (int steps = 0; time != null && !time.isAfter(missedUntil); steps++) {
       time = after(steps < MOST_STEPS ? time : missedUntil);
     }
     return aim(timer, time);
   }
 
-  private static boolean aim(TaskTimer timer, @Nullable Instant time) {
+  @Override
+  public boolean isAimedByCalendar() {
+    return hasAimed;
+  }
+
+  @Override
+  public boolean aimAgain(TaskTimer timer) {
+    Instant now = timer.timers().wallClock.now();
+    Instant aimed = requireNonNull(timer.wallTime());
+    Instant time = after(now.isAfter(usedUntil) ? now : usedUntil);
+    return aim(timer, time != null && time.isBefore(aimed) ? time : aimed);
+  }
+
+  private boolean aim(TaskTimer timer, @Nullable Instant time) {
+    hasAimed = true;
     if (time != null) {
       timer.aimAt(time);
     }

@@ -10,6 +10,7 @@ public final class DelayedTask extends TaskTimer {
   public DelayedTask(Timers timers, TaskWithAttempts<?> task, Start start) {
     super(timers);
     this.task = task;
+    task.waitForItsTime(null);
     aimAt(start);
   }
 
@@ -21,8 +22,8 @@ public final class DelayedTask extends TaskTimer {
   }
 
   @Override
-  TaskWithAttempts<?> dueTask() {
-    return task;
+  void letTaskIn() {
+    task.enterWhenDue();
   }
 
   @Override

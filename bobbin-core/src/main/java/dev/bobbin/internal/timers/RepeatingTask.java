@@ -5,59 +5,70 @@ import static java.util.Objects.requireNonNull;
 import dev.bobbin.internal.futures.Wrapper;
 import dev.bobbin.internal.retry.TaskWithAttempts;
 import java.util.concurrent.Callable;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The timer and the future of a task with {@code repeat}. Each run is a task of its own, with all
- * the options. The callback of one run makes the next, which so has the first submitter's context.
+ * the options, and its callback makes the next.
  *
  * <p>The runs share a key. So one that has timed out, and whose body has not returned, is never
  * overlapped by the next.
  */
 public final class RepeatingTask extends TaskTimer {
-  private final Callable<?> body;
-  private final Function<Callable<@Nullable Object>, TaskWithAttempts<@Nullable Object>> maker;
-  private final Cadence cadence;
-  private final boolean continuesAfterFailure;
+  /**
+   * What each run is made from.
+   *
+   * @param maker gives a run's body the options, the key and the first submitter's context
+   */
+  public record Plan(
+      Callable<?> body,
+      Function<Callable<@Nullable Object>, TaskWithAttempts<@Nullable Object>> maker,
+      Cadence cadence,
+      boolean continuesAfterFailure) {}
+
+  private final @Nullable String name;
+  private final AtomicBoolean mustAimAgain = new AtomicBoolean();
+
+  // Both are null once it has ended, so that the future does not keep the user's task.
+  private volatile @Nullable Plan plan;
 
   /** The run that is to come, or is in the pool. */
   private volatile @Nullable TaskWithAttempts<?> current;
 
   private volatile boolean cancelInterrupts;
 
-  /** The maker gives a run's body the options and the key. */
-  public RepeatingTask(
-      Timers timers,
-      Callable<?> body,
-      Function<Callable<@Nullable Object>, TaskWithAttempts<@Nullable Object>> maker,
-      Cadence cadence,
-      boolean continuesAfterFailure) {
+  public RepeatingTask(Timers timers, Plan plan, @Nullable String name) {
     super(timers);
-    this.body = body;
-    this.maker = maker;
-    this.cadence = cadence;
-    this.continuesAfterFailure = continuesAfterFailure;
+    this.plan = plan;
+    this.name = name;
   }
 
   /**
    * Must come before {@link #schedule}. Returns false if it has ended, as there is no first run.
    */
   public boolean prepare(@Nullable Start start) {
-    makeRun();
+    Plan first = requireNonNull(plan);
+    makeRun(first);
     if (start != null) {
       aimAt(start);
       return true;
     }
-    return aimOrEnd(cadence::aimFirst);
+    return aimOrEnd(first.cadence::aimFirst);
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // It is the run itself.
-  private void makeRun() {
-    TaskWithAttempts<?> run = maker.apply(new Body());
+  private void makeRun(Plan from) {
+    TaskWithAttempts<?> run = from.maker.apply(new Body(from));
+    run.waitForItsTime(this);
+    run.onComplete((_, failure) -> runEnded(from, run, failure));
     current = run;
-    run.onComplete((_, failure) -> runEnded(run, failure));
+    // A cancel meanwhile may have found only the last run.
+    if (isDone()) {
+      current = null;
+    }
   }
 
   private boolean aimOrEnd(Predicate<TaskTimer> aim) {
@@ -65,7 +76,7 @@ public final class RepeatingTask extends TaskTimer {
       if (aim.test(this)) {
         return true;
       }
-      complete(null);
+      end(null);
     } catch (Throwable broken) {
       String text =
           "ended the schedule of " + describe() + ", which could not give the next time: " + broken;
@@ -76,10 +87,16 @@ public final class RepeatingTask extends TaskTimer {
 
   private void fail(Throwable failure) {
     timers().report(failure);
+    end(failure);
+  }
+
+  private void end(@Nullable Throwable failure) {
+    plan = null;
+    current = null;
     complete(failure);
   }
 
-  private void runEnded(TaskWithAttempts<?> run, @Nullable Throwable failure) {
+  private void runEnded(Plan from, TaskWithAttempts<?> run, @Nullable Throwable failure) {
     if (run.isCancelled() || isDone()) {
       cancel(false);
       return;
@@ -88,16 +105,16 @@ public final class RepeatingTask extends TaskTimer {
     if (failure != null && !timers().hasFailureHandler()) {
       timers().report(failure);
     }
-    if (failure != null && !continuesAfterFailure) {
-      complete(failure);
-    } else if (aimOrEnd(cadence::aimNext)) {
-      scheduleAgain();
+    if (failure != null && !from.continuesAfterFailure) {
+      end(failure);
+    } else if (aimOrEnd(from.cadence::aimNext)) {
+      scheduleAgain(from);
     }
   }
 
-  private void scheduleAgain() {
+  private void scheduleAgain(Plan from) {
     try {
-      makeRun();
+      makeRun(from);
       watchWallClock();
       timers().repeat(this);
     } catch (Throwable noNextRun) {
@@ -106,8 +123,37 @@ public final class RepeatingTask extends TaskTimer {
   }
 
   @Override
-  TaskWithAttempts<?> dueTask() {
-    return requireNonNull(current);
+  void letTaskIn() {
+    TaskWithAttempts<?> run = current;
+    if (run != null) {
+      run.enterWhenDue();
+    }
+  }
+
+  /** A worker will ask its schedule, as that is user code. */
+  @Override
+  boolean seekEarlierTime() {
+    Plan now = plan;
+    if (now == null || !now.cadence.isAimedByCalendar() || !timers().remove(this)) {
+      return false;
+    }
+    mustAimAgain.set(true);
+    timers().dispatcher.enqueueAccepted(this);
+    timers().dispatcher.wakeForAccepted();
+    return true;
+  }
+
+  /**
+   * The pool runs it only to aim it anew. One that a stopped pool has handed back cancels itself.
+   */
+  @Override
+  public void run() {
+    Plan now = plan;
+    if (now == null || !timers().shutdown.mayRepeat()) {
+      cancel(false);
+    } else if (mustAimAgain.getAndSet(false) && aimOrEnd(now.cadence::aimAgain)) {
+      scheduleAgain(now);
+    }
   }
 
   @Override
@@ -120,16 +166,11 @@ public final class RepeatingTask extends TaskTimer {
   protected void endedFromOutside() {
     super.endedFromOutside();
     TaskWithAttempts<?> run = current;
-    // One that is not yet due is nobody's, and must neither count as cancelled nor halt its key.
-    if (run != null && run.wasTimer()) {
-      run.cancel(cancelInterrupts);
+    plan = null;
+    current = null;
+    if (run != null) {
+      run.cancelRun(cancelInterrupts);
     }
-  }
-
-  /** Only a pool that has stopped hands it out, and then no run may follow. */
-  @Override
-  public void run() {
-    cancel(false);
   }
 
   @Override
@@ -139,31 +180,41 @@ public final class RepeatingTask extends TaskTimer {
 
   @Override
   public @Nullable String name() {
-    TaskWithAttempts<?> run = current;
-    return run == null ? null : run.name();
+    return name;
   }
 
   /** The body of one run, which its retries share. */
   private final class Body implements Callable<@Nullable Object>, Wrapper {
+    private final Plan from;
     private boolean hasStarted;
+
+    Body(Plan from) {
+      this.from = from;
+    }
 
     @Override
     public Object wrapped() {
-      return body;
+      return from.body;
     }
 
     @Override
     public @Nullable Object call() throws Exception {
-      // A cancel may have come just as the run entered the pool.
+      // A cancel or a shutdown may have come just as the run entered the pool.
       if (isDone() || (!hasStarted && !timers().shutdown.mayRepeat())) {
-        cancel(false);
+        cancelUnstarted();
         return null;
       }
       if (!hasStarted) {
         hasStarted = true;
-        cadence.runStarts(RepeatingTask.this);
+        from.cadence.runStarts(RepeatingTask.this);
       }
-      return body.call();
+      return from.body.call();
+    }
+
+    /** The run then succeeds, having done nothing, and so does not halt its key. */
+    private void cancelUnstarted() {
+      current = null;
+      cancel(false);
     }
   }
 }

@@ -1,6 +1,5 @@
 package dev.bobbin.internal.timers;
 
-import dev.bobbin.internal.retry.TaskWithAttempts;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
@@ -18,8 +17,16 @@ public abstract class TaskTimer extends Timer<@Nullable Void> {
     super(timers);
   }
 
-  /** Returns the task that is to enter now. It may be asked again if that finds no heap. */
-  abstract TaskWithAttempts<?> dueTask();
+  /** Called when it is due, and again if that finds no heap. */
+  abstract void letTaskIn();
+
+  /**
+   * Called under the control lock when the wall clock has been set back. Returns whether it has
+   * left its wheel to find an earlier time.
+   */
+  boolean seekEarlierTime() {
+    return false;
+  }
 
   /** Sets its time, on the clock of {@link Timers#now}. */
   final void aimAt(long deadline) {
@@ -73,7 +80,7 @@ public abstract class TaskTimer extends Timer<@Nullable Void> {
       timers().wheels.putBack(this);
     } else {
       removed();
-      dueTask().enterWhenDue();
+      letTaskIn();
     }
   }
 

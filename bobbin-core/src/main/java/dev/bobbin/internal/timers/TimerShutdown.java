@@ -97,7 +97,7 @@ public final class TimerShutdown {
     boolean finished =
         timers.controlled(() -> {
           // Check the pool before the wheels: a periodic task that has left it is in a wheel.
-          boolean mayComeBack = periodicRunAfterShutdown && dispatcher.holdsTasks();
+          boolean mayComeBack = periodicRunAfterShutdown && !dispatcher.quiescence().isIdle();
           closed |= !mayComeBack && wheels.withdrawCredit();
           return closed;
         });

@@ -6,6 +6,7 @@ import java.time.InstantSource;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /**
  * Keeps the timers that follow the wall clock right when that clock is set, or the machine sleeps.
@@ -24,6 +25,8 @@ final class WallClock {
   private final Timers timers;
   private final InstantSource source;
   private final Set<TaskTimer> watched = ConcurrentHashMap.newKeySet();
+
+  private final AtomicInteger count = new AtomicInteger();
 
   /** What the wall clock showed at time zero of {@link Timers#now}, as of the last check. */
   private volatile Instant origin;
@@ -57,27 +60,28 @@ final class WallClock {
 
   /** Call this for a timer that is about to be put in a wheel. */
   void watch(TaskTimer timer) {
-    boolean wasIdle = watched.isEmpty();
-    watched.add(timer);
+    if (watched.add(timer) && count.getAndIncrement() <= 0) {
+      timers.wakeThread();
+    }
     // A cancel may have come first, and found nothing to forget.
     if (timer.isDone()) {
       forget(timer);
-    } else if (wasIdle) {
-      timers.wakeThread();
     }
   }
 
   void forget(TaskTimer timer) {
-    watched.remove(timer);
+    if (watched.remove(timer)) {
+      count.decrementAndGet();
+    }
   }
 
   boolean hasTimers() {
-    return !watched.isEmpty();
+    return count.get() > 0;
   }
 
   /** Call this under the control lock, before due timers are taken. */
   void followJump() {
-    if (watched.isEmpty()) {
+    if (!hasTimers()) {
       return;
     }
     Instant originNow = now().minusNanos(timers.now());
@@ -90,8 +94,13 @@ final class WallClock {
 
   private void move(TaskTimer timer) {
     Instant time = timer.wallTime();
-    if (time != null) {
-      timers.wheels.move(timer, deadlineFor(time));
+    if (time == null) {
+      return;
+    }
+    long deadline = deadlineFor(time);
+    boolean wasSetBack = deadline - timer.deadline() > TOLERANCE.toNanos();
+    if (!(wasSetBack && timer.seekEarlierTime())) {
+      timers.wheels.move(timer, deadline);
     }
   }
 }
