@@ -214,25 +214,35 @@ public final class TaskBuilder<T extends @Nullable Object> {
    *
    * @throws RejectedExecutionException if the pool refuses it
    */
+  @SuppressWarnings("ReferenceEquality")
   public Task<T> submit() {
-    Object result = result();
-    Pool parts = pool.parts();
     if (!hasOptions) {
-      Task<T> task = parts.newTask(body, result);
-      pool.execute(task);
-      return task;
+      return submitPlain(pool, body, result());
     }
     checkKey();
-    if (timing.missedRuns() != null || timing.continueAfterFailure() != null) {
-      throw new IllegalArgumentException(
-          (timing.missedRuns() == null ? "continueAfterFailure" : "missedRuns")
-              + ": the task does not repeat");
-    }
-    Start start = timing.start();
-    if (start != null && !parts.timers().get().hasCome(start)) {
-      return submitForLater(start);
-    }
-    PoolTask<T> task = parts.optionTasks().newTask(body, result, options, key, group);
+    Start start = timing == Timing.NONE ? null : laterStart();
+    // The usual ways are static, so that the compiler need not allocate a builder ({@code
+    // control-keys}).
+    return start == null
+        ? submitNow(pool, body, result(), options, key, group)
+        : submitForLater(start);
+  }
+
+  private static <T extends @Nullable Object> Task<T> submitPlain(
+      ThreadPool pool, Object body, @Nullable Object result) {
+    Task<T> task = pool.parts().newTask(body, result);
+    pool.execute(task);
+    return task;
+  }
+
+  private static <T extends @Nullable Object> Task<T> submitNow(
+      ThreadPool pool,
+      Object body,
+      @Nullable Object result,
+      TaskOptions options,
+      @Nullable Object key,
+      @Nullable Object group) {
+    PoolTask<T> task = pool.parts().optionTasks().newTask(body, result, options, key, group);
     try {
       pool.admit(task);
     } catch (StackOverflowError overflow) {
@@ -243,6 +253,17 @@ public final class TaskBuilder<T extends @Nullable Object> {
       throw refused;
     }
     return task;
+  }
+
+  /** Returns its start if that is in the future, and else null. */
+  private @Nullable Start laterStart() {
+    if (timing.missedRuns() != null || timing.continueAfterFailure() != null) {
+      throw new IllegalArgumentException(
+          (timing.missedRuns() == null ? "continueAfterFailure" : "missedRuns")
+              + ": the task does not repeat");
+    }
+    Start start = timing.start();
+    return start == null || pool.parts().timers().get().hasCome(start) ? null : start;
   }
 
   private Task<T> submitForLater(Start start) {

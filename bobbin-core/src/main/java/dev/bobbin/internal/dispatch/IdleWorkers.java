@@ -30,6 +30,9 @@ final class IdleWorkers {
 
   private final Stack sleepers = new Stack();
 
+  /** See {@link #wantsWake}. Until a task has been timed, tasks may block. */
+  private volatile long wakeBelow = MOST_SEARCHERS * SEARCHER;
+
   /** One worker's place in the stack. */
   static final class Sleeper {
     volatile @Nullable Thread thread;
@@ -64,10 +67,23 @@ final class IdleWorkers {
     return sleepers() != 0;
   }
 
-  /** Whether a worker sleeps, and few enough are searching for one more to be of use. */
-  boolean canWakeAnother() {
+  /**
+   * Whether a new task should get a sleeper: if nobody is searching, or few are and tasks are slow.
+   */
+  boolean wantsWake() {
     long now = counts.get();
-    return (int) now != 0 && now < MOST_SEARCHERS * SEARCHER;
+    return now < wakeBelow && (int) now != 0;
+  }
+
+  boolean tasksAreSlow() {
+    return wakeBelow != SEARCHER;
+  }
+
+  void setTasksAreSlow(boolean slow) {
+    // Written only when it changes, as every submission reads it.
+    if (slow != tasksAreSlow()) {
+      wakeBelow = slow ? MOST_SEARCHERS * SEARCHER : SEARCHER;
+    }
   }
 
   boolean hasSeveralSearchers() {

@@ -38,7 +38,7 @@ public final class OwnQueueDispatcher extends Dispatcher {
   private final OverloadControl overload = new OverloadControl(this);
   private final QueueView view = new QueueView(this);
   final StripedCounter helped = new StripedCounter();
-  private final ThroughputGauge gauge = new ThroughputGauge(count);
+  private final ThroughputGauge gauge = new ThroughputGauge(count, idle);
   private final Spinner spinner = Spinner.forWorkers(ready.normal()::appended);
 
   /**
@@ -236,8 +236,7 @@ public final class OwnQueueDispatcher extends Dispatcher {
    * core, or have an earlier task to take ({@code latency-sleep}, {@code ramp-up}).
    */
   private boolean mustWake() {
-    return (gauge.tasksAreSlow() ? idle.canWakeAnother() : idle.needsWaking())
-        && !ready.hidesTasks();
+    return idle.wantsWake() && !ready.hidesTasks();
   }
 
   private boolean needsThreadFor(long accepted, long departedBefore) {

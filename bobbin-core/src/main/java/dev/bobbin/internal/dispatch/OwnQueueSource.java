@@ -319,9 +319,9 @@ final class OwnQueueSource implements TaskSource {
     // Pairs with OwnQueueDispatcher.dispatch(): a submitter that saw this worker searching
     // woke nobody, so the queue is read after the search has ended.
     boolean wasLast = idle.endSearch();
-    boolean slow = gauge.tasksAreSlow();
+    boolean slow = idle.tasksAreSlow();
     // Slow tasks are not left to another searcher, which may have lost its core.
-    if ((wasLast || (slow && idle.canWakeAnother())) && reader.hasWork()) {
+    if ((wasLast || (slow && idle.wantsWake())) && reader.hasWork()) {
       idle.wake(wasLast && (slow || gauge.wasStalled()) ? tasksWithoutAWorker() : 1);
     }
   }

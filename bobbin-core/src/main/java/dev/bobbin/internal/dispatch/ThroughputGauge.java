@@ -41,17 +41,16 @@ final class ThroughputGauge {
   private static final long NAP_NANOS = 20_000;
 
   private final TaskCount count;
+  private final IdleWorkers idle;
   private final int cores = Runtime.getRuntime().availableProcessors();
-
-  /** Until a task has been timed, tasks may block. */
-  private volatile boolean slow = true;
 
   private volatile boolean stalled;
   private volatile long sampledCount;
   private volatile long sampledHandovers;
   private volatile long sampledAt = System.nanoTime();
 
-  ThroughputGauge(TaskCount count) {
+  ThroughputGauge(TaskCount count, IdleWorkers idle) {
+    this.idle = idle;
     this.count = count;
   }
 
@@ -91,21 +90,12 @@ final class ThroughputGauge {
   }
 
   void taskTook(long nanos) {
-    boolean isSlow = nanos > SLOW_TASK_NANOS;
-    // Written only when it changes, as every submission reads it.
-    if (slow != isSlow) {
-      slow = isSlow;
-    }
+    idle.setTasksAreSlow(nanos > SLOW_TASK_NANOS);
   }
 
   /** Whether, between the last two looks, tasks completed more slowly than threads can be woken. */
   boolean wasStalled() {
     return stalled;
-  }
-
-  /** Whether the last task that was timed was slow. */
-  boolean tasksAreSlow() {
-    return slow;
   }
 
   /** Lets some time pass before the next look: a glance at first, then naps. */
