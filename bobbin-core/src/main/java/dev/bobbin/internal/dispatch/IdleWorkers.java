@@ -19,9 +19,6 @@ final class IdleWorkers {
   /** Wakes that a thread does before it goes on: some 200 µs ({@code ramp-up}). */
   static final int MOST_WAKES = 64;
 
-  /** More would only take cores from the submitter and from each other ({@code ramp-up}). */
-  private static final int MOST_SEARCHERS = 2 * Runtime.getRuntime().availableProcessors();
-
   private static final long SLEEPER = 1;
   private static final long SEARCHER = 1L << Integer.SIZE;
 
@@ -31,7 +28,7 @@ final class IdleWorkers {
   private final Stack sleepers = new Stack();
 
   /** See {@link #wantsWake}. Until a task has been timed, tasks may block. */
-  private volatile long wakeBelow = MOST_SEARCHERS * SEARCHER;
+  private volatile long wakeBelow = Long.MAX_VALUE;
 
   /** One worker's place in the stack. */
   static final class Sleeper {
@@ -67,9 +64,7 @@ final class IdleWorkers {
     return sleepers() != 0;
   }
 
-  /**
-   * Whether a new task should get a sleeper: if nobody is searching, or few are and tasks are slow.
-   */
+  /** Whether a new task should get a sleeper: if nobody is searching, or tasks are slow. */
   boolean wantsWake() {
     long now = counts.get();
     return now < wakeBelow && (int) now != 0;
@@ -82,7 +77,7 @@ final class IdleWorkers {
   void setTasksAreSlow(boolean slow) {
     // Written only when it changes, as every submission reads it.
     if (slow != tasksAreSlow()) {
-      wakeBelow = slow ? MOST_SEARCHERS * SEARCHER : SEARCHER;
+      wakeBelow = slow ? Long.MAX_VALUE : SEARCHER;
     }
   }
 
