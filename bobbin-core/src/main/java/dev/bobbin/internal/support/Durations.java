@@ -1,7 +1,6 @@
 package dev.bobbin.internal.support;
 
 import java.time.Duration;
-import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 
 /** Checks the lengths of time that users give. */
@@ -9,7 +8,10 @@ public final class Durations {
   private Durations() {}
 
   public static long nonNegativeNanos(String name, Duration length) {
-    if (Objects.requireNonNull(length, name + " is null").isNegative()) {
+    if (length == null) {
+      throw new NullPointerException(name + " is null");
+    }
+    if (length.isNegative()) {
       throw new IllegalArgumentException(name + ": " + length + " is negative");
     }
     return TimeUnit.NANOSECONDS.convert(length);
